@@ -10,7 +10,6 @@ from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.run import rows
 from ptxgen.run.bundle import WARP
 from ptxgen.run.rows import Recipe
-from ptxgen.run.values import UnknownFormat
 from ptxgen.spec.gates import Version
 from ptxgen.spec.model import Form, Instruction, Variant
 from ptxgen.spec.operands import Operand
@@ -73,14 +72,13 @@ def select(lowered: Lowered, target: str, ptx: Version, sample: int | None = Non
             count = min(max(ROWS_PER_INSTRUCTION // total // len(sets) // WARP * WARP, FEWEST_ROWS), MOST_ROWS)
             for immediates, cases in sets:
                 recipe = _recipe(site, immediates, cases, count * (THOROUGH if thorough else 1))
-                if (recipe := recipes.setdefault(recipe, recipe)).is_assumed_away:
+                recipe = recipes.setdefault(recipe, recipe)
+                if recipe.opaque or recipe.is_assumed_away:
                     recipe = replace(recipe, reference=None)
-                if not (recipe.reference or recipe.cases):
-                    reasons[site.form.opcode] = {ASSUMED_AWAY}
-                elif not _can_compute(recipe):
-                    reasons[site.form.opcode] = {NO_FORMAT}
-                else:
+                if recipe.reference or recipe.cases:
                     chosen.trials.append(Trial(site, immediates, recipe))
+                else:
+                    reasons[site.form.opcode] = {NO_FORMAT if recipe.opaque else ASSUMED_AWAY}
     planned = {trial.site.form.opcode for trial in chosen.trials}
     chosen.left_out = {
         opcode: min(found, key=_REASONS.index) for opcode, found in reasons.items() if opcode not in planned
@@ -97,14 +95,6 @@ def _obstacle(form: Form, cases: list[Case], target: str, ptx: Version) -> str |
     if not form.gate.allows(target, ptx):
         return NEWER_TOOLKIT
     return None if form.variant.reference or cases else NO_REFERENCE
-
-
-def _can_compute(recipe: Recipe) -> bool:
-    try:
-        _ = recipe.codecs
-    except UnknownFormat:
-        return False
-    return True
 
 
 def _cases(instruction: Instruction, site: Site) -> list[Case]:

@@ -14,7 +14,7 @@ from ptxgen.run import bundle, evaluator, exact, samples
 from ptxgen.run.bundle import HANDLE_BYTES, MEMORY_BYTES, WARP, Expectation, Field, Rows
 from ptxgen.run.evaluator import Scope, Undefined
 from ptxgen.run.functions import as_list
-from ptxgen.run.values import Codec, Image, Memory, codec
+from ptxgen.run.values import Codec, Image, Memory, codec, is_known
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.references import LANE, Bits, Case, Given, Program
 
@@ -45,13 +45,19 @@ class Recipe:
 
     @cached_property
     def codecs(self) -> dict[str, Codec]:
-        """Raises `UnknownFormat` if a reference cannot compute with one of the types."""
         return {operand.name: codec(self._held_as(operand)) for operand in self.operands}
+
+    @cached_property
+    def opaque(self) -> set[str]:
+        """The operands in a format that references cannot compute with, such as e2m1. Cases can give their bits."""
+        return {operand.name for operand in self.operands if operand.type and not is_known(operand.type.name)}
 
     def _held_as(self, operand: Operand) -> str:
         if operand.space and operand.role == "out":
             return f"u{operand.bits}"
-        return operand.type.name if operand.type else "u8"
+        if operand.type is None:
+            return "u8"
+        return f"b{operand.type.bits}" if operand.name in self.opaque else operand.type.name
 
     @cached_property
     def _has_address(self) -> bool:
@@ -195,6 +201,8 @@ class Recipe:
 
     def _given(self, contents: Contents, values: Mapping[str, Sequence[Given]]) -> Contents:
         for name, content in contents.items():
+            if name in self.opaque and not all(isinstance(value, Bits) for value in values.get(name, ())):
+                raise Invalid(f"ptxgen does not know the number format of {name}; give its bits in hexadecimal")
             if name in values and isinstance(content, Memory):
                 if len(data := _spelled_out(content.codec, values[name])) > len(content.data):
                     raise Invalid(f"the memory of {name} has only {len(content.data)} bytes")

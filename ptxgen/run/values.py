@@ -15,10 +15,6 @@ from ptxgen.run.exact import Format, Number
 IMAGE_SIDE = 4
 
 
-class UnknownFormat(Invalid):
-    """The type holds numbers in a format that references cannot compute with."""
-
-
 @dataclass(frozen=True)
 class Codec:
     """A PTX type as lanes of numbers. `s32` has one lane and `f16x2` two, of which the first is in the low bits."""
@@ -109,7 +105,15 @@ def codec(name: str) -> Codec:
             return Codec(name, format_.bits, int(lanes or 1), format=format_)
         if integer := re.fullmatch(r"[usbi](1|2|4|8|16|32|64|128|256)", lane):
             return Codec(name, int(integer[1]), int(lanes or 1), signed=lane[0] == "s")
-    raise UnknownFormat(f"references cannot compute with the type {name!r}")
+    raise Invalid(f"references cannot compute with the type {name!r}")
+
+
+def is_known(name: str) -> bool:
+    try:
+        codec(name)
+    except Invalid:
+        return False
+    return True
 
 
 @dataclass

@@ -7,6 +7,7 @@ A program is a few lines in a small part of Python's syntax. This module only pa
 from __future__ import annotations
 
 import ast
+import keyword
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -85,12 +86,17 @@ def program(text: str, places: Sequence[Location], draws: bool) -> Program:
         tree = ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line = min(getattr(error, "lineno", None) or 1, len(places))
-        raise InputError.of(f"cannot read this line: {getattr(error, 'msg', error)}", places[line - 1]) from None
+        message = f"cannot read this line: {getattr(error, 'msg', error)}"
+        if word := re.search(r"\b(from|as|class|global|pass|lambda|with|del)\b", getattr(error, "text", None) or ""):
+            message += f"; if {word[0]} is an operand, write {word[0]}_"
+        raise InputError.of(message, places[line - 1]) from None
     reads: set[str] = set()
     assigns: set[str] = set()
     for node, line, depth in _nodes(tree):
         if mistake := f"it nests deeper than {MAX_DEPTH} levels" if depth > MAX_DEPTH else _mistake(node, draws):
             raise InputError.of(mistake, places[min(line, len(places)) - 1])
+        if isinstance(node, ast.Name) and keyword.iskeyword(node.id.removesuffix("_")):
+            node.id = node.id.removesuffix("_")  # `from_` is the operand `from`
         if isinstance(node, ast.Name | ast.Attribute):
             (reads if isinstance(node.ctx, ast.Load) else assigns).add(ast.unparse(node))
     return Program(text.strip("\n"), tree, tuple(places), frozenset(reads), frozenset(assigns))

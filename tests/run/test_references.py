@@ -54,6 +54,10 @@ def test_values(expression, value):
     assert evaluate(f"d = {expression}") == value
 
 
+def test_an_operand_that_is_named_as_a_keyword():
+    assert evaluate("d = from_ + 1", **{"from": 2}) == 3
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -68,6 +72,7 @@ def test_values(expression, value):
         ("while 1: d = 1", "While is not one"),
         ("d = draw(0, 1)", "belongs under 'inputs'"),
         ("a + 1", "this value goes nowhere"),
+        ("d = from[0]", "if from is an operand, write from_"),
         ("d = a +", "cannot read this line"),
         ("d = min(a)", r"min\(\) takes 2 to 8 arguments"),
         ("d = 'word' * 10 ** 12", "arithmetic needs numbers"),
