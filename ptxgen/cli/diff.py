@@ -14,7 +14,7 @@ from ptxgen.project import Project
 from ptxgen.settings import Settings
 
 
-@click.command("diff")
+@click.command("diff", short_help="Say what a change of specs means for callers.")
 @click.argument("old")
 @click.argument("new", required=False)
 @specs_option

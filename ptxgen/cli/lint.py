@@ -26,7 +26,7 @@ def _explain(context: click.Context, _: click.Parameter, name: str | None) -> No
         context.exit()
 
 
-@click.command("lint")
+@click.command("lint", short_help="Find mistakes in the inline PTX of C++ and Python files.")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--target", "targets", multiple=True, metavar="T", help="A target that the code is built for.")
 @click.option("--toolkit", metavar="X.Y", help="The CUDA release that builds it, to report only its hazards.")

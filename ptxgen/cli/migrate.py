@@ -16,7 +16,7 @@ from ptxgen.project import Project
 from ptxgen.settings import Settings
 
 
-@click.command("migrate")
+@click.command("migrate", short_help="Turn asm statements into wrapper calls.")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--write", is_flag=True, help="Change the files, and print no patch.")
 @click.option("--new-specs", is_flag=True, help="Write a spec for each block of several instructions.")
@@ -65,9 +65,7 @@ def _summary(migration: Migration, write: bool) -> str:
         f"{counted(len(migration.outcomes), 'PTX statement')}, in {counted(changed, 'file')}."
     ]
     if notes:
-        sentences.append(
-            f"Of the calls, {notes['stricter']:,} are stricter than their asm and {notes['looser']:,} looser."
-        )
+        sentences.append(f"Calls that are stricter than their asm: {notes['stricter']:,}; looser: {notes['looser']:,}.")
     if specs := len(migration.rewrites) - changed:
         sentences.append(f"Run `ptxgen render` for the {counted(specs, 'new spec')}.")
     return " ".join(sentences)

@@ -40,7 +40,7 @@ def list_command(
     context.exit(0 if table[1:] else FINDING)
 
 
-@click.command("show")
+@click.command("show", short_help="Print an instruction, or an operand type.")
 @click.argument("name", metavar="INSTR")
 @specs_option
 def show_command(name: str, specs: tuple[Path, ...]) -> None:

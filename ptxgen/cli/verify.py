@@ -21,7 +21,7 @@ _STAGES = ("gates", "wrappers")
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
 
-@click.command("verify")
+@click.command("verify", short_help="Check the specs with ptxas, or on a GPU.")
 @click.argument("names", metavar="[INSTR]...", nargs=-1)
 @specs_option
 @click.option(
