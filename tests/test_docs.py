@@ -244,6 +244,16 @@ def test_the_quick_start_compiles(target):
         assert compiled(textwrap.dedent(block), target) == ""
 
 
+def test_the_readme_shows_a_real_call_and_wrapper_and_links_every_page():
+    readme = (toolchains.ROOT / "README.md").read_text()
+    call, wrapper = re.findall(r"```cpp\n(.*?)```", readme, re.DOTALL)
+    assert compiled(call, "sm_80") == ""
+    assert wrapper in (INCLUDE / "bmsk.cuh").read_text()
+    linked = {toolchains.ROOT / path for path in re.findall(r"\]\(([\w./-]+)\)", readme)}
+    assert [path for path in linked if not path.exists()] == []
+    assert {page.name for page in set((toolchains.ROOT / "docs").glob("*.rst")) - linked} == {"index.rst"}
+
+
 _INCLUDE = re.compile(r"^#include .*\n", re.MULTILINE)
 # An example is tried on each of these that has its instruction, until one has the form that it calls.
 _TARGETS = ("sm_90a", "sm_100a", "sm_107a", "sm_120a", "sm_60")
