@@ -1,11 +1,16 @@
 """`render --used-by`: the output has what the sources may call, and little else."""
 
+import os
+import random
 import re
+import sys
 from pathlib import Path
 
 import pytest
 
+import ptxgen
 from benchmarks import used_by as gemm
+from ptxgen.render.parts import RenderSpec
 from tests import commands, toolchains
 from tests.commands import edit
 
@@ -45,6 +50,7 @@ def ptx(source, compiler="nvrtc", options=()):
         ("ptxgen::bfe(x, 0, 8);", "bfe"),
         ("\ufeffnamespace p = ptxgen;\r\np::\r\n  mbarrier_init(b, 1);\r\n", "mbarrier_init"),
         ("using namespace ptxgen; prmt(a, b, c); // bfe(x)\n/* min(a, b) */", "prmt"),
+        ("// An old Mac's line ends.\rptxgen::bfe(x, 0, 8);\r", "bfe"),
         ("std::min(a, b); range.min(); p->prmt(); ptxgen::bfe(x, 0, 8);", "bfe"),
         ('puts("// no comment"); ptxgen::bfe(x, 0, 8);', "bfe"),
         ("#if 0\nptxgen::bfe(x, 0, 8);\n#endif", "bfe"),
@@ -159,3 +165,32 @@ def test_the_gemm_has_the_same_asm_as_with_the_ready_headers():
     assert len(statements(ready)) > 100
     assert statements(ptx(Path("ptx.cuh").read_text() + gemm.kernel())) == statements(ready)
     assert Path("ptx.cuh").stat().st_size < 400_000
+
+
+def test_a_function_is_declared_alone_as_it_is_among_the_others(project):
+    def declared(function):
+        signatures = [wrapper.signature for wrapper in function.wrappers]
+        return function.available, [(found.template, found.result, found.declarations) for found in signatures]
+
+    chance = random.Random(0)
+    for lowered in project.lowered(["atom", "st", *chance.sample(project.catalog.stems, 25)]):
+        function = chance.choice(lowered.functions)
+        job = RenderSpec(lowered.instruction.stem, (), (function.name,), "everything")
+        assert list(map(declared, job.lowered(project).functions)) == [declared(function)]
+        assert [claim.function for claim in job.run(project).claims] == [function.name]
+
+
+def test_a_cmake_build_renders_again_when_a_source_needs_more():
+    Path("k.cu").write_text("ptxgen::bfe(x, 0, 8);")
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(user NONE)\nfind_package(ptxgen CONFIG REQUIRED)\n"
+        "ptxgen_render(ptx INSTRUCTIONS bfe prmt USED_BY k.cu OUT out)\n"
+    )
+    cmake, environment = toolchains.tool("cmake"), os.environ | {"PYTHONPATH": str(toolchains.ROOT)}
+    settings = [f"-Dptxgen_DIR={ptxgen.get_cmake_dir()}", f"-DPTXGEN_EXECUTABLE={sys.executable};-m;ptxgen"]
+    commands.run(cmake, "-B", "build", *settings, env=environment)
+    commands.run(cmake, "--build", "build", env=environment)
+    assert not Path("build/out/include/ptxgen/prmt.cuh").exists()
+    edit(Path("k.cu"), "bfe", "prmt")
+    commands.run(cmake, "--build", "build", env=environment)
+    assert Path("build/out/include/ptxgen/prmt.cuh").exists()

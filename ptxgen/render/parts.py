@@ -20,7 +20,7 @@ from ptxgen.emit.tree import File
 from ptxgen.errors import Problem
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.conditions import Row
-from ptxgen.spec.model import Instruction, Variant
+from ptxgen.spec.model import Variant
 
 Result_co = TypeVar("Result_co", covariant=True)
 # The plain wrappers; those with the generic and the guarded calls; or the docs and Python packages too.
@@ -71,7 +71,7 @@ class RenderSpec:
 
     def run(self, workshop: Workshop) -> Part:
         instruction, renderer = workshop.catalog.instruction(self.stem), workshop.renderer
-        if (lowered := self._lowered(instruction, workshop)) is None:
+        if (lowered := self.lowered(workshop)) is None:
             return Part(warnings=instruction.warnings)
         files = list(renderer.headers(lowered))
         if self.contents != "wrappers":
@@ -82,9 +82,10 @@ class RenderSpec:
         warnings = (*instruction.warnings, *cautions.of(lowered))
         return Part(Entry.of(lowered.instruction), tuple(files), tuple(claims(lowered)), warnings)
 
-    def _lowered(self, instruction: Instruction, workshop: Workshop) -> Lowered | None:
+    def lowered(self, workshop: Workshop) -> Lowered | None:
         if not self.targets and not self.functions:
             return workshop.lowered([self.stem])[0]
+        instruction = workshop.catalog.instruction(self.stem)
         kept = subset.on_targets(instruction, self.targets) if self.targets else instruction
         if kept and self.functions:
             kept = subset.keeping(kept, self._called_rows)

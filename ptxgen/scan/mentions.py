@@ -65,7 +65,8 @@ def read(paths: Iterable[Path]) -> Mentions:
             if files.is_rendered(source := files.read(path)):
                 continue
             found.sources.append(path)
-            text = source.text if source.is_python else _without_comments(source.text)
+            text = re.sub(r"\r\n?", "\n", source.text)
+            text = text if source.is_python else _without_comments(text)
             for include in _INCLUDE.finditer(text):
                 found.includes.add(include["path"])
                 if include["quoted"] and os.path.isfile(beside := path.parent / include["path"]):  # noqa: PTH113
@@ -88,7 +89,7 @@ def _sources(paths: Iterable[Path]) -> Iterator[Path]:
 
 def _without_comments(text: str) -> str:
     text = _COMMENT_OR_LITERAL.sub(lambda found: " " if found["comment"] else found[0], text)
-    return re.sub(r"\\\r?\n", "", text)
+    return text.replace("\\\n", "")
 
 
 def _add_words(found: Mentions, text: str, is_python: bool) -> None:
