@@ -63,6 +63,14 @@ variants:
       new_top = total >> 32 * count(c)
 cases:
   - {if: type=u32 and n=2, in: {d: [1, 0], a: [2, 0x80000000], b: 4}, out: {d: [9, 0], top: 2}}
+hazards:
+  wide_carry_chain:
+    harm: miscompiled
+    if: type=u64 and n>=3
+    releases: ..12.8
+    problem: Where ptxas saves registers by computing a product twice, it may take the wrong half of it, so that one limb
+      of a chain of 64-bit limbs is wrong.
+    instead: Use limbs of 32 bits, or build with CUDA 12.9 or later.
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
     inlined, with no other carry arithmetic between them, or use `mad_cc_chain`.

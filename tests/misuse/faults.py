@@ -20,7 +20,7 @@ MODULE = """\
 .target {target}
 .address_size 64
 .extern .shared .align 128 .b8 tile[];
-.visible .entry kernel(.param .u64 in_pointer, .param .u64 in_wide, .param .u32 in_word) .maxntid 384 .minnctapersm 1 {{
+.visible .entry kernel(.param .u64 in_pointer, .param .u64 in_wide, .param .u32 in_word) .maxntid 384 {bounds} {{
   .reg .b64 pointer, wide; .reg .b32 word; .reg .b16 mask;
   ld.param.u64 pointer, [in_pointer]; ld.param.u64 wide, [in_wide]; ld.param.u32 word, [in_word];
   cvt.u16.u32 mask, word;
@@ -41,6 +41,17 @@ again: .pragma "nounroll";
   add.u64 from, from, 4096; add.u32 step, step, 4096; add.u32 round, round, 1;
   setp.lt.s32 more, round, word; @more bra again;
   cp.async.wait_all;
+"""
+CARRY_CHAIN = """
+  .reg .b64 d<3>, a<3>, top, place; .reg .b32 thread;
+  mov.u32 thread, %tid.x; mad.wide.u32 place, thread, 256, pointer; ld.global.u64 wide, [place + 248];
+  ld.global.u64 d0, [place]; ld.global.u64 a0, [place + 128];
+  ld.global.u64 d1, [place + 8]; ld.global.u64 a1, [place + 136];
+  ld.global.u64 d2, [place + 16]; ld.global.u64 a2, [place + 144];
+  mad.lo.cc.u64 d0, a0, wide, d0; madc.lo.cc.u64 d1, a1, wide, d1; madc.lo.cc.u64 d2, a2, wide, d2; addc.u64 top, 0, 0;
+  mad.hi.cc.u64 d1, a0, wide, d1; madc.hi.cc.u64 d2, a1, wide, d2; madc.hi.u64 top, a2, wide, top;
+  st.global.u64 [place], d0; st.global.u64 [place + 8], d1; st.global.u64 [place + 16], d2;
+  st.global.u64 [place + 240], top;
 """
 STRIDE = 0x7654320
 
@@ -64,7 +75,8 @@ def assemble(ptxas, body, target, flags=()):
         return None
     with tempfile.TemporaryDirectory() as folder:
         source, cubin = Path(folder, "kernel.ptx"), Path(folder, "kernel.cubin")
-        source.write_text(MODULE.format(version=ptxas.newest_ptx, target=target, body=body))
+        bounds = ".minnctapersm 1" if "setmaxnreg" in body else ""  # it lets ptxas be generous with registers
+        source.write_text(MODULE.format(version=ptxas.newest_ptx, target=target, bounds=bounds, body=body))
         options = ["--compile-only"] if "rdc" in flags else []
         command = [ptxas.path, f"-arch={target}", *options, source, "-o", cubin]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
@@ -81,6 +93,11 @@ def reads_unwritten_registers(made):
 def has_no_remote_loop(made):
     """ptxas tries an `ATOM` that other blocks refuse. What it falls back to must be a loop, not a load and a store."""
     return bool(re.search(r"\bST\.E", made.sass)) and not re.search(r"\bATOM\.E\.CAS", made.sass)
+
+
+def adds_a_high_word_as_a_low_one(made):
+    """The cross products of two 64-bit factors sum to 65 bits. Only their low word may start a new carry."""
+    return bool(re.search(r"IMAD\.HI\.U32 (R\d+), P\d.*?IADD3 R\d+, P\d, R\d+, \1, RZ", made.sass, re.DOTALL))
 
 
 @dataclass(frozen=True)
@@ -127,6 +144,7 @@ def _probes():
         for operation in operations:
             targets = CLUSTERS if operation in ("min.u64", "add.noftz.bf16x2", "add.f64") else CLUSTERS[:1]
             yield Probe(name, hazard, _update(name, operation), has_no_remote_loop, targets)
+    yield Probe("mad.cc", "wide_carry_chain", CARRY_CHAIN, adds_a_high_word_as_a_low_one, ("sm_90",))
     # A tensor map holds a stride divided by 16, so a ptxas that takes bytes never has the stride itself as a constant.
     body = f"tensormap.replace.tile.global_stride.global.b1024.b64 [pointer], 0, {STRIDE};"
     stored = STRIDE.to_bytes(4, "little")

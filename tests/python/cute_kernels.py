@@ -37,7 +37,8 @@ def kernel(memory: cute.Pointer, body: cutlass.Constexpr):
 
 @cute.jit
 def launch(memory: cute.Pointer, body: cutlass.Constexpr):
-    kernel(memory, body).launch(grid=(1, 1, 1), block=(128, 1, 1))
+    # The compiler takes the grid at its word: with one block, it would make the block's index a constant.
+    kernel(memory, body).launch(grid=(1024, 1, 1), block=(128, 1, 1))
 
 
 def compile_kernel(body, target="sm_90a"):

@@ -30,6 +30,7 @@ class Paper:
 
     types = _TYPES
     least_outputs = 0
+    signless_pointers = True
     takes_pairs = False
     how_to_build_for = "build for {0}"
 

@@ -49,6 +49,16 @@ def test_results_have_the_languages_own_types():
     assert "st.shared::cluster.b32" in ptx_of(body)
 
 
+def test_a_value_tells_the_sign_that_a_pointer_has_lost():
+    def body(memory):
+        unsigned = cute.recast_ptr(memory, dtype=cutlass.Uint32) + 1
+        ptx.red(unsigned, cutlass.Uint32(ptx.ld(memory)), op="min")
+        ptx.red(memory, ptx.ld(memory), op="max")
+        ptx.red(unsigned, 7, op="inc")
+
+    assert re.findall(r"red\.global\.(\S+)", ptx_of(body)) == ["min.u32", "max.s32", "inc.u32"]
+
+
 def test_a_fragment_is_a_vector():
     def body(memory):
         fragment = cute.make_rmem_tensor(4, cutlass.Int32)

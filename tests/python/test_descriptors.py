@@ -54,6 +54,11 @@ def test_an_instruction_descriptor_fits_only_the_kind_that_it_was_made_for():
         traced(call.replace('True, cta_group=1, kind="f16"', 'True, cta_group=1, kind="tf32"'), target="sm_100a")
 
 
+def test_a_plain_integer_of_either_sign_passes_for_a_descriptor():
+    ptx, _ = traced("ptx.wgmma_mma_async_f32_f16_f16((f32,) * 4, s64, u64, True)")
+    assert "}, s64, u64, True" in ptx.text
+
+
 def test_copy_if_is_the_opposite_of_the_operand_that_ptx_has():
     assert traced("ptx.cp_async_ca(shared_f32, global_f32, 16, ptx.copy_if(True))")[0].text.endswith(" 16, 0;")
     with pytest.warns(FutureWarning, match="copy_if"):

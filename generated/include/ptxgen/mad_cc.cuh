@@ -13,6 +13,7 @@
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/vectors.cuh"
+#include "detail/hazards/mad_cc.cuh"
 
 #define PTXGEN_HAS_MAD_LO_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_LO_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -158,7 +159,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(AGiven&&, BGiven&&, CGiven
 /// @return The limb of the result above those of `d`.
 template <
   class DType, int DCount, class AType, int ACount, class BGiven,
-  class BType = detail::beside<4, BGiven, DType, AType>>
+  class BType = detail::beside<4, BGiven, DType, AType>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with u64", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
@@ -597,6 +598,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -637,6 +639,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -685,6 +688,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -739,6 +743,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -800,6 +805,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -874,6 +880,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto [a_reg] = detail::each_to<uint64_t>(a);

@@ -71,6 +71,7 @@ class CuteBackend:
     types = _TYPES
     scalars = _REGISTERS
     least_outputs = 0
+    signless_pointers = True
     takes_pairs = False
     how_to_build_for = 'compile with options="--gpu-arch {0}", or set CUTE_DSL_ARCH={0}'
 

@@ -80,6 +80,7 @@ class TritonBackend:
     types = _TYPES
     scalars = MappingProxyType({})  # every value is a `tl.tensor`
     least_outputs = 1
+    signless_pointers = False
     takes_pairs = True
     how_to_build_for = "compile for {0}"
 

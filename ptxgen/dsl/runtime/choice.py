@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .forms import Form, Operand
 from .tables import Facts, PtxError, Slot, Type, Variant, parameter_name
-from .values import Argument, Kind, Value, describe, element_fit, flatten, literal_fit, space_fit, type_fit
+from .values import OTHER_SIGN, Argument, Kind, Value, describe, element_fit, flatten, literal_fit, space_fit, type_fit
 
 _MOST_LISTED = 8
 _WIDTHS = {"generic": 64, "global": 64, "tensor memory": 32}  # of the pointers that may stand for a number
@@ -22,6 +22,7 @@ class Request(NamedTuple):
     dtype: str = ""
     guard: Argument | None = None
     otherwise: Argument | None = None
+    signless_pointers: bool = False  # see `Backend`
 
 
 class Candidate(NamedTuple):
@@ -116,15 +117,15 @@ def choose(candidates: Sequence[Candidate], request: Request, facts: Facts, by_o
         named = "".join(f", {word}=" for word in request.keywords)
         shapes = listed(signature(candidate.parameters) for candidate in candidates)
         raise PtxError(f"takes {shapes}, not {len(request.positional)} positional argument(s){named}")
-    types: dict[str, set[str]] = {}
+    types: dict[str, set[Type]] = {}
     for candidate, _ in bound:
         for operand in candidate.form.operands:
-            types.setdefault(operand.name, set()).add(operand.type.name)
+            types.setdefault(operand.name, set()).add(operand.type)
     words = (
         value.kind.detail for value in request.keywords.values() if isinstance(value, Value) and value.kind[0] == "word"
     )
     pinned = by_opcode or bool(request.dtype) or any(word in facts.types for word in words)
-    selecting = {name for name, found in types.items() if len(found) > 1 and not by_opcode}
+    selecting = {name: found for name, found in types.items() if len(found) > 1 and not by_opcode}
     judge = _Judge(request, facts, selecting, pinned)
     attempts = [judge.attempt(candidate, given) for candidate, given in bound]
     if not (fitting := [attempt for attempt in attempts if not attempt.misfits]):
@@ -169,10 +170,10 @@ def _bind(candidate: Candidate, request: Request) -> dict[str, Argument] | None:
 
 
 class _Judge:
-    def __init__(self, request: Request, facts: Facts, selecting: set[str], pinned: bool) -> None:
+    def __init__(self, request: Request, facts: Facts, selecting: Mapping[str, set[Type]], pinned: bool) -> None:
         self.request, self.types = request, facts.types
         self.pinned = pinned  # whether the caller has named a type
-        self.selecting = selecting  # the operands whose type differs between the candidates
+        self.selecting = selecting  # the types of each operand whose type differs between the candidates
 
     def attempt(self, candidate: Candidate, given: dict[str, Argument]) -> _Attempt:
         form, misfits = candidate.form, []
@@ -187,7 +188,8 @@ class _Judge:
             if operand.name not in given:
                 continue
             # A sign that selects the form must be the right one, unless a pointer has told it already.
-            either_sign = operand.name not in self.selecting or operand.type in pointed_at
+            rivals = self.selecting.get(operand.name, set()) - {operand.type}
+            either_sign = operand.type in pointed_at or all(rival.bits != operand.type.bits for rival in rivals)
             values = _elements(operand, given[operand.name])
             costs = [self._fit(operand, value, either_sign, candidate) for value in values or ()]
             if values and operand.declaration.exact and not operand.space:
@@ -249,6 +251,8 @@ class _Judge:
                 return cost
             selects = operand.name in self.selecting and not self.request.dtype
             element = element_fit(operand.type, self.types[detail], selects, self.pinned)
+            if self.request.signless_pointers and type_fit(operand.type, self.types[detail], True) == OTHER_SIGN:
+                element = OTHER_SIGN - 1  # so that a value's sign outweighs it
             return None if element is None else cost + (0 if self.request.dtype else element)
         wanted = self.types["b64"] if operand.bits > 64 else operand.type
         if category == "pointer":  # as a plain number

@@ -137,6 +137,7 @@ class Library:
                 exact_key = (key, *(value for value in values if type(value) is int))
                 if (found := self._statements.get(exact_key)) is None:
                     request = _request(kinds, list(keywords), values)
+                    request = request._replace(signless_pointers=self.backend.signless_pointers)
                     found, numbers_matter = self._compose(name, by_opcode, request, build)
                     self._statements[exact_key if numbers_matter else key] = found
             outputs = self.backend.emit(found, values, context)

@@ -11,6 +11,7 @@
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/vectors.cuh"
+#include "../detail/hazards/mad_cc.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -116,7 +117,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(Guard guard, AGiven&&, BGi
 
 template <
   class DType, int DCount, class AType, int ACount, class BGiven,
-  class BType = detail::beside<4, BGiven, DType, AType>, class Guard>
+  class BType = detail::beside<4, BGiven, DType, AType>, class Guard, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
   PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with u64", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
@@ -531,6 +532,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -571,6 +573,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -616,6 +619,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -666,6 +670,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -723,6 +728,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);
@@ -791,6 +797,7 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12) {
+    PTXGEN_WARN_MAD_CC_WIDE_CARRY_CHAIN(true);
     auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
     auto [a_reg] = detail::each_to<uint64_t>(a);

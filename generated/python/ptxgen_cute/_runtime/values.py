@@ -14,6 +14,7 @@ from .forms import Operand
 from .tables import Type
 
 INTEGERS = ("unsigned", "signed", "integer")
+OTHER_SIGN = 2  # the cost of an integer that is taken as one of the other sign
 # Beside its own, the windows that an address can be used in as it is.
 _ALSO_IN = {"global": "generic", "generic": "global", "shared": "cluster"}
 
@@ -83,7 +84,7 @@ def type_fit(wanted: Type, given: Type, either_sign: bool) -> int | None:
         return None
     if wanted.kind == "bits" or (given.kind in INTEGERS and wanted.kind in ("integer", "opaque")):
         return 1
-    return 2 if either_sign and given.kind in INTEGERS and wanted.kind in INTEGERS else None
+    return OTHER_SIGN if either_sign and given.kind in INTEGERS and wanted.kind in INTEGERS else None
 
 
 def literal_fit(wanted: Type, value: Value) -> int | None:

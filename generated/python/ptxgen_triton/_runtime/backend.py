@@ -19,6 +19,7 @@ class Backend(Protocol):
     types: Container[str]  # the PTX types that it has a type for
     scalars: Mapping[type, Kind]  # for speed: the classes whose values are all of one kind
     least_outputs: int  # of an asm statement
+    signless_pointers: bool  # whether a pointer to unsigned integers may claim to point to signed ones
     takes_pairs: bool  # whether it can put two elements of a tensor into one register
     how_to_build_for: str  # advice, with `{0}` for a target
 

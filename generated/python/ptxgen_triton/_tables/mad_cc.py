@@ -6,7 +6,13 @@ from .._runtime.tables import *
 INSTRUCTION = Instruction(
     "mad.cc",
     {"sm_35 or later with PTX 4.3": Gate([Span("sm_35", (4, 3))])},
-    {},
+    {
+        "wide_carry_chain": Hazard(
+            "With CUDA 12.8 or earlier: Where ptxas saves registers by computing a product twice, it may take the wrong half of it, so that one limb of a chain of 64-bit limbs is wrong. Use limbs of 32 bits, or build with CUDA 12.9 or later.",
+            "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_90a sm_100 sm_100f sm_100a sm_101 sm_101f sm_101a sm_103 sm_103f sm_103a sm_107 sm_107f sm_107a sm_110 sm_110f sm_110a sm_120 sm_120f sm_120a sm_121 sm_121f sm_121a",
+            last=(12, 8),
+        ),
+    },
     [
         Variant(
             "Adds a value to one half of a product, and writes the carry flag.",
@@ -146,6 +152,7 @@ INSTRUCTION = Instruction(
             },
             [Call((), {"mad_cc_chain": ""}, order=("d", "a", "b"))],
             requires=[("type=u64", "sm_35 or later with PTX 4.3")],
+            hazards=[("type=u64 and n>=3", "wide_carry_chain")],
             elementwise="",
             unrolled_by=("n",),
             snippet=True,
