@@ -33,6 +33,7 @@ class Access:
     offset: int
     stores: bool
     places: list[Place]  # those that its address comes from
+    is_certain: bool = True  # without the declaration, `rows[i]` may be a load or the address of a row
 
 
 def origins(function: Function, address: Node | None) -> Iterator[Node]:
@@ -74,9 +75,8 @@ def accesses(function: Function) -> Iterator[Access]:
                 continue
             is_assigned = outer.type == "assignment_expression" and outer.child_by_field_name("left") == node
             stores = is_assigned or outer.type == "update_expression"
-            # Without the declaration, `rows[i]` may be a load or the address of a row.
-            if stores or (variable and not _member_after(mention)) or _is_number(node, outer):
-                yield Access(mention.start_byte, stores, places(function, mention))
+            is_certain = stores or bool(variable and not _member_after(mention)) or _is_number(node, outer)
+            yield Access(mention.start_byte, stores, places(function, mention), is_certain)
     for call in function.nodes("call_expression"):
         if _ATOMIC.fullmatch(callee(call)) and (given := arguments(call)):
             yield Access(call.start_byte, True, places(function, given[0]))

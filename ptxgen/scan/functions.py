@@ -179,27 +179,6 @@ class Function:
     def loops_around(self, offset: int) -> list[Node]:
         return self.around(offset, *_LOOPS)
 
-    def statements_after(self, offset: int) -> Iterator[Node]:
-        """Those that run after the statement at this offset, in order: out of blocks and past an `else`.
-
-        They end with the function's own node where it returns, and with a loop's where that repeats.
-        """
-        node = next(iter(self.around(offset, "expression_statement")), None)
-        while node and (outer := node.parent):
-            if outer.type in ("compound_statement", "preproc_if", "preproc_ifdef", "preproc_else"):
-                sibling: Node | None = node
-                while (
-                    sibling
-                    and (sibling := sibling.next_named_sibling)
-                    and sibling != outer.child_by_field_name("alternative")
-                ):
-                    if sibling.type != "comment":
-                        yield sibling
-            elif outer.type not in ("if_statement", "else_clause"):
-                yield outer
-                return
-            node = outer
-
     def are_alternatives(self, earlier: int, later: int) -> bool:
         """Whether the first place is in the `if` and the second in its `else`."""
         for otherwise in self.around(later, "else_clause"):

@@ -11,12 +11,13 @@ from ptxgen.spec import conditions
 # Each kind, with what follows it. docs/spec-reference.rst says what they mean.
 KINDS = {
     "synchronizes": "",
-    "fences_async": "",
+    "fences_some": "",
     "polls": "",
     "read_only": "",
     "unordered": "",
     "cancels": "",
     "awaits_copies": "",
+    "awaits_sources": "",
     "awaits_grid": "",
     "proxy": "PROXY OPERAND...",
     "proxy_fence": "PROXY",

@@ -17,7 +17,8 @@ modifiers:
   sem: acquire release
   scope: cta cluster gpu sys
 protocol:
-  - synchronizes
+  - synchronizes if not mbarrier_init
+  - fences_some if mbarrier_init
   - proxy_fence async if proxy and async and space!=global or async::generic
 variants:
   - syntax: fence{.<sem>}.<scope>

@@ -8,7 +8,7 @@ effect: memory
 requires: tcgen05
 operands:
   registers: tie -- What the loads write, so that the compiler uses it only after the wait.
-protocol: fences_async
+protocol: fences_some
 variants:
   - syntax: tcgen05.wait::ld.sync.aligned
     summary: Waits until the thread's `tcgen05.ld` operations have written their registers.

@@ -16,7 +16,7 @@ FOUND = [
     ('asm volatile("st.u32 [%0], 1;" :: "l"(p));', "missing-memory-clobber", W),
     ('asm volatile("cp.async.wait_all;"); /* then */ __syncthreads();', "missing-memory-clobber", W),
     ('asm volatile("" ::: "memory"); asm volatile("fence.sc.gpu;");', "missing-memory-clobber", W),
-    ('if (a) { asm volatile("cp.async.wait_all;"); } else { *p = 1; } __syncthreads();', "missing-memory-clobber", W),
+    ('if (a) { asm volatile("cp.async.wait_all;"); } else { a = 1; } __syncthreads();', "missing-memory-clobber", W),
     ('asm volatile("cp.async.wait_all;"); asm volatile("exit;"); __syncwarp();', "missing-memory-clobber", W),
     ('while (*p) { asm volatile("cp.async.wait_all;"); } __syncthreads();', "missing-memory-clobber", E),
     ('asm volatile("cp.async.wait_all;"); a = *p; __syncthreads();', "missing-memory-clobber", E),
@@ -153,6 +153,13 @@ def test_python(lint, call, expected):
 def test_a_wait_for_copies_is_an_error_if_the_kernel_may_read_them_next(lint, code, severity):
     body = code.replace("WAIT", 'asm volatile("cp.async.wait_all;")')
     report = lint(f"__global__ void f(int* out) {{ __shared__ int tile[4]; {body} }}")
+    assert verdicts(report) == {("missing-memory-clobber", severity)}
+
+
+@pytest.mark.parametrize(("before", "severity"), [("*data = 1;", E), ("*data = 1; __syncthreads();", W)])
+def test_a_release_at_the_end_of_a_kernel_is_an_error_if_a_store_may_sink_past_it(lint, before, severity):
+    release = 'asm volatile("st.release.gpu.u32 [%0], 1;" :: "l"(flag));'
+    report = lint(f"__global__ void f(int* data, int* flag) {{ {before} {release} }}")
     assert verdicts(report) == {("missing-memory-clobber", severity)}
 
 

@@ -83,7 +83,8 @@ class _Function:
         self._fences: dict[str, list[int]] = {}
         self.accesses: dict[Place, list[Access]] = defaultdict(list)
         self.stores: dict[Place, list[Access]] = defaultdict(list)
-        for access in sorted((*addresses.accesses(body.function), *self._in_ptx()), key=_OFFSET):
+        in_cxx = (access for access in addresses.accesses(body.function) if access.is_certain)
+        for access in sorted((*in_cxx, *self._in_ptx()), key=_OFFSET):
             # Dynamic shared memory is carved into many buffers, which only the pointers to them tell apart.
             is_whole = access.places and self._is_one_buffer(access.places[-1])
             for place in access.places if is_whole else self._same_address(access.places):
