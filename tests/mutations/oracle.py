@@ -228,12 +228,21 @@ def _meaning(kernel):
     kernel = re.sub(
         r'(asm "[^"]*", ")([^"]*)', lambda found: found[1] + found[2].translate({102: "r", 100: "l"}), kernel
     )
+    kernel = re.sub(r'asm "([^"]*)", "([^"]*)"\((.*)\)$', _without_idle_constants, kernel, flags=re.MULTILINE)
     kernel = re.sub(r'asm "([^"]*)"', lambda found: _asm_meaning(found[1]), kernel)
     return re.sub(
         r"(load|store|call|\(|,) ?(float|double)\b",
         lambda found: found[0].replace("float", "i32").replace("double", "i64"),
         kernel,
     )
+
+
+def _without_idle_constants(statement):
+    """A body that two functions share may end in constants that its text does not name for this call."""
+    text, constraints, arguments = statement[1], statement[2].split(","), statement[3].split(", ")
+    while constraints[-1:] == ["n"] and not re.search(rf"\$\{{?{len(constraints) - 1}\b", text):
+        del constraints[-1], arguments[-1]
+    return f'asm "{text}", "{",".join(constraints)}"({", ".join(arguments)})'
 
 
 def _asm_meaning(text):
