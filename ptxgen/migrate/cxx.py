@@ -9,7 +9,7 @@ from functools import partial
 
 from ptxgen.match.matcher import Matcher
 from ptxgen.migrate import layout, scopes, steps
-from ptxgen.migrate.declarations import Declarations
+from ptxgen.migrate.declarations import Declarations, flattened
 from ptxgen.migrate.model import Left, NewSpec, Replacement
 from ptxgen.migrate.scopes import Shared
 from ptxgen.migrate.snippets import Snippets
@@ -20,7 +20,7 @@ from ptxgen.migrate.wrappers import Wrappers
 from ptxgen.scan import cxx, foreign
 from ptxgen.scan.analysis import Analysis
 from ptxgen.scan.model import Asm, Source
-from ptxgen.scan.tokens import DIRECTIVE, tokens
+from ptxgen.scan.tokens import DIRECTIVE, directive_parts, tokens
 
 
 class CxxFile:
@@ -67,7 +67,8 @@ class CxxFile:
         end, operands = _as_written(self._source, asm)
         analysis = max(readings, key=lambda reading: reading.asm.volatile)
         steps.check(analysis)
-        in_macro = self._structure.is_in_directive(asm.start)
+        directive = self._structure.directive_at(asm.start)
+        in_macro, operands = bool(directive), [_shielded(operand, directive) for operand in operands]
         if in_macro and shared:
             raise Left("it is in a macro, and shares registers with other statements")
         code, notes, spec = self._code(analysis, operands, shared, self._place(asm.start, in_macro))
@@ -125,6 +126,13 @@ class CxxFile:
                 return code, notes, None
             raise
         return *translated([step]), spec
+
+
+def _shielded(operand: str, directive: str) -> str:
+    """A macro's parameter may stand for `p + 1`. The asm had it in parentheses, and a cast needs them too."""
+    found = re.match(r"\w+\(([^)]*)\)", directive_parts(directive)[1]) if directive else None
+    parameters = {*re.findall(r"\w+", found[1]), "__VA_ARGS__"} if found else set()
+    return f"({operand})" if parameters.intersection(re.findall(r"\w+", flattened(operand))) else operand
 
 
 def _as_written(source: Source, asm: Asm) -> tuple[int, list[str]]:

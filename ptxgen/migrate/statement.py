@@ -73,7 +73,9 @@ class Translation:
         )
         for register, text in zip(analysis.bindings, operands, strict=True):
             kind = types[analysis.ties.get(register, register)]
-            self._registers[register] = Value(text, kind, place.type_of(text))
+            value = self._registers[register] = Value(text, kind, place.type_of(text))
+            if value.type and value.type.number and value.is_float != (value.type.number in values.FLOATS):
+                raise Left(f"the type of {text} does not fit its constraint, which only clang lets pass")
 
     def code(self, steps: Sequence[Step]) -> Code:
         steps = self._without_idle_moves(steps)

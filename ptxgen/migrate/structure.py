@@ -48,9 +48,10 @@ class Structure:
         count = self._marks_before(offset)
         return self._blocks[count - 1] if count else (0, len(self.source.text))
 
-    def is_in_directive(self, offset: int) -> bool:
+    def directive_at(self, offset: int) -> str:
+        """The text of the directive that the offset is in, or else nothing."""
         count = self._marks_before(offset)
-        return bool(count and self.marks[count - 1]["directive"] and offset < self.marks[count - 1].end())
+        return (self.marks[count - 1]["directive"] or "") if count and offset < self.marks[count - 1].end() else ""
 
     def is_nested(self, offset: int) -> bool:
         return self.block_at(offset) != (0, len(self.source.text))

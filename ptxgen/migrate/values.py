@@ -137,4 +137,5 @@ class Speller:
 
     def pointer(self, text: str, pointee: str) -> str:
         """A C-style cast, which alone takes integers and every kind of pointer."""
-        return f"({pointee}*){text if is_postfix(text) else f'({text})'}"
+        may_be_macro = text.isupper() and text.isidentifier()
+        return f"({pointee}*){text if is_postfix(text) and not may_be_macro else f'({text})'}"

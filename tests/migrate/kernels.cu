@@ -59,6 +59,12 @@ extern "C" __global__ void guards(float* out, const float* in, int count) {
 
 #define BARRIER(id) asm volatile("bar.sync %0, 128;" :: "r"(id) : "memory")
 
+#define FLAG_OF(to, address) asm volatile("ld.volatile.u32 %0, [%1];" : "=r"(to) : "l"(address) : "memory")
+
+extern "C" __global__ void macro_arguments_stay_whole(u32* out, const u64* records) {
+  FLAG_OF(*out, records + 3);
+}
+
 template <int Pending>
 __device__ void wait() {
   asm volatile("cp.async.wait_group %0;" :: "n"(Pending) : "memory");

@@ -106,6 +106,7 @@ def test_a_call_with_other_qualifiers_is_noted(migrate, statement, note):
     ("code", "reason"),
     [
         ('asm("add.u32 %1, %1, 1; mov.b32 %0, %1;" : "=r"(x) : "r"(y));', "writes its input %1"),
+        ('asm("not.b32 %0, %1;" : "=r"(x) : "r"(p[0]));', "the type of p[0] does not fit its constraint"),
         ('asm("add.u32 %0, %0, 1;" : "=r"(x));', "reads its output %0"),
         ('asm("popc.b32 %0, %1;" : "=r"(x) : "r"(y) : "memory");', "clobber would be lost"),
         ('asm("popcount.b32 %0, %1;" : "=r"(x) : "r"(y));', "no form is spelled popcount.b32"),
