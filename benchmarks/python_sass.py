@@ -6,7 +6,7 @@ python -m benchmarks.python_sass [LANGUAGE]...
 """
 
 import itertools
-import re
+import struct
 import sys
 import tempfile
 import warnings
@@ -17,9 +17,10 @@ from ptxgen.asm import registers
 from ptxgen.asm.statement import Statement
 from ptxgen.dsl.spelling import python_call
 from tests import toolchains
-from tests.commands import run
 from tests.python import probes, sources, sweep
 from tests.python.marks import CARRIERS, LETTERS
+
+EXECUTABLE = 4  # among the flags of an ELF section
 
 
 def type_of(operand):
@@ -94,12 +95,18 @@ def framed(site, statement):
     return ["byte = thread() * 8", *loads, statement, *stores]
 
 
+def instructions_of(cubin):
+    """The 16 bytes of each instruction in the ELF file's executable sections."""
+    (first,), (size, count) = struct.unpack_from("<Q", cubin, 0x28), struct.unpack_from("<HH", cubin, 0x3A)
+    sections = (struct.unpack_from("<8xQ8xQQ", cubin, first + size * number) for number in range(count))
+    code = b"".join(cubin[start : start + length] for flags, start, length in sections if flags & EXECUTABLE)
+    return [code[start : start + 16] for start in range(0, len(code), 16)]
+
+
 def sass(language, lines, target):
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         kernel = sources.imported(sources.module(language, lines), Path(folder)).kernel
-        (cubin := Path(folder, "kernel.cubin")).write_bytes(sources.compiled(language, kernel, target)[1])
-        listing = run(toolchains.tool("nvdisasm"), "--print-code", "--no-dataflow", cubin)
-    return re.findall(r"/\*[0-9a-f]{4,}\*/\s+(.*?)\s*;", listing)
+        return instructions_of(sources.compiled(language, kernel, target)[1])
 
 
 def compare(project, name, instructions=()):
