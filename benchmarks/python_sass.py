@@ -109,13 +109,18 @@ def sass(language, lines, target):
         return instructions_of(sources.compiled(language, kernel, target)[1])
 
 
+def is_plain(form):
+    """Whether a constraint's letter holds each operand, and the kernel's registers hold them all."""
+    operands = form.operands.values()
+    return not {8, 128, 256} & {operand.bits for operand in operands} and sum(o.count or 1 for o in operands) <= 100
+
+
 def compare(project, name, instructions=()):
     """For each instruction that the language has: a form's id, the call's SASS, and that of the asm."""
     language = sweep.Language(name, project)
     for instruction in project.instructions(instructions):
         forms = instruction.forms[len(instruction.forms) // 2 :] + instruction.forms
-        plain = (form for form in forms if not {8, 128, 256} & {operand.bits for operand in form.operands.values()})
-        if form := next(filter(language.has, plain), None):
+        if form := next((form for form in forms if is_plain(form) and language.has(form)), None):
             site, target = probes.site(project, form), language.target_for(form.gate)
             statements = as_call(site), as_asm(site, name)
             yield form.id, *(sass(name, framed(site, statement), target) for statement in statements)

@@ -108,7 +108,6 @@ def compiled(language, function, target="sm_90a"):
     """The PTX and the cubin of a function that takes a pointer to 32-bit integers."""
     if language == "cute":
         return importlib.import_module("tests.python.cute_kernels").compile_kernel(function, target)
-    stages = importlib.import_module("tests.python.triton_kernels").compile_jit(
-        function, {"memory": "*i32"}, {}, target
-    )
+    kernels = importlib.import_module("tests.python.triton_kernels")
+    stages = kernels.compile_jit(function, {function.arg_names[0]: "*i32"}, {}, target)
     return stages["ptx"], stages["cubin"]

@@ -92,6 +92,7 @@ def test_descriptors_and_accumulators_pass_through_a_loop():
     [
         (lambda memory: ptx.bfe(ptx.ld(memory), cutlass.Int64(1), 2), "sm_90a", "`pos` takes u32, not s64"),
         (lambda memory: ptx.mbarrier_init(memory, 1), "sm_90a", "of b64, not a global pointer to s32"),
+        (lambda memory: ptx.ld(cute.make_tensor(memory, 4)), "sm_90a", "whose pointer is its `iterator`"),
         (lambda memory: ptx.wgmma_commit_group(), "sm_90", 'options="--gpu-arch sm_90a"'),
         (lambda memory: ptx.elect_sync(-1), "sm_80", "built for sm_80"),
     ],
@@ -99,6 +100,16 @@ def test_descriptors_and_accumulators_pass_through_a_loop():
 def test_a_mistake_reaches_the_user_while_tracing(body, target, message):
     with pytest.raises(ptx.PtxError, match=re.escape(message)):
         compile_kernel(body, target)
+
+
+@cute.jit
+def newest(memory):
+    if cutlass.const_expr(ptx.available("elect.sync")):
+        ptx.st(memory, 1, guard=ptx.elect_sync(-1))
+
+
+def test_a_kernel_can_branch_on_what_the_target_has():
+    assert ["elect.sync" in ptx_of(newest, target) for target in ("sm_80", "sm_90a")] == [False, True]
 
 
 def test_a_call_outside_a_kernel_says_so():

@@ -12,6 +12,7 @@ import pytest
 
 from tests import specs, toolchains
 from tests.commands import ptxgen, run
+from tests.python import sources
 from tests.python.paper import Paper, Value
 from tests.test_docs import HOSTILE
 
@@ -156,3 +157,14 @@ def test_a_type_checker_finds_wrong_names_and_keywords(tmp_path):
     flags = ["--no-site-packages", "--ignore-missing-imports", "--follow-imports=silent", "--cache-dir", os.devnull]
     report = run(sys.executable, "-m", "mypy", *flags, "kernel.py", cwd=tmp_path, status=1)
     assert set(re.findall(r"^kernel.py:(\d+): error", report, re.MULTILINE)) == {"4", "5", "6"}
+
+
+def test_the_quick_start_compiles(tmp_path):
+    page = (toolchains.ROOT / "docs" / "python.rst").read_text()
+    blocks = re.findall(r"code-block:: python\n +:caption: (\w+).*\n((?:\n|   .*\n)+)", page)
+    opcodes = {"CuTe": "red.release.gpu.global.add.s32", "Triton": "prmt.b32"}
+    assert [language for language, _ in blocks] == list(opcodes)
+    for language, block in blocks:
+        (folder := tmp_path / language).mkdir()
+        function = getattr(sources.imported(textwrap.dedent(block), folder), re.search(r"def (\w+)", block)[1])
+        assert opcodes[language] in sources.compiled(language.lower(), function)[0]

@@ -36,6 +36,14 @@ def lane(memory):
     tl.store(memory, ptx.get_sreg_laneid())
 
 
+@triton.jit
+def newest(memory):
+    value = tl.load(memory)
+    if ptx.available("tanh.approx.bf16"):
+        value = ptx.tanh_approx_bf16(value)
+    tl.store(memory, value)
+
+
 @gluon.jit
 def gluon_count(memory, SIZE: gl.constexpr, LAYOUT: gl.constexpr):
     ptx.red(memory + gl.arange(0, SIZE, LAYOUT), 1, op="add")
@@ -72,6 +80,11 @@ def test_the_target_is_the_one_that_is_compiled_for():
     arguments = (unary, {"memory": "*bf16"}, {"OPCODE": "tanh.approx.bf16"})
     assert "needs sm_90 or later" in refusal(*arguments, target="sm_80")
     assert "tanh.approx.bf16" in compile_jit(*arguments, target="sm_90a")["ptx"]
+
+
+def test_a_kernel_can_branch_on_what_the_target_has():
+    found = [compile_jit(newest, {"memory": "*bf16"}, target=target)["ptx"] for target in ("sm_80", "sm_90a")]
+    assert ["tanh" in text for text in found] == [False, True]
 
 
 @pytest.mark.parametrize(

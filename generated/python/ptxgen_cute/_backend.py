@@ -93,6 +93,8 @@ class CuteBackend:
             return Kind("register", value.marked.type, mark=value.marked.mark)
         if isinstance(value, cute.Pointer | cutlass.Pointer):
             return Kind("pointer", _NAMES.get(value.dtype, ""), _WINDOWS[value.memspace])
+        if isinstance(value, cute.Tensor) and value.memspace != cutlass.AddressSpace.rmem:
+            return Kind("other", "a tensor, whose pointer is its `iterator`")
         return None
 
     def plain(self, value: Any) -> Any:
