@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ptxgen.errors import InputError, Invalid, Problem, unknown
@@ -93,10 +93,18 @@ class Linter:
         file, silence = File(source, self._matcher, self._wrappers, self._build), Silence(source)
         found: dict[object, tuple[str, Fault]] = {}
         for rule in self._rules:
-            for fault in rule.check(file):
+            for fault in map(_in_its_statement, rule.check(file)):
                 if not silence.covers(rule.name, fault):
-                    found.setdefault((rule.name, fault.offset, fault.severity, fault.help), (rule.name, fault))
+                    place = fault.offset, fault.asm.start if fault.asm else None
+                    found.setdefault((rule.name, place, fault.severity, fault.help), (rule.name, fault))
         return file, list(found.values())
+
+
+def _in_its_statement(fault: Fault) -> Fault:
+    """Many statements may take their text from one macro, and each needs a finding of its own."""
+    asm = fault.asm
+    is_elsewhere = asm and asm.dialect == "c++" and not asm.in_macro and not asm.start <= fault.offset < asm.end
+    return replace(fault, offset=asm.start) if asm and is_elsewhere else fault
 
 
 def _finding(source: Source, rule: str, fault: Fault) -> Finding:

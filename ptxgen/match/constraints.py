@@ -26,17 +26,20 @@ TYPES = {
     "i": CONSTANT,
 }
 LETTERS = frozenset({*TYPES, "C"})  # `C` is a string that becomes part of the text
+_MAX_NUMBERED = 256  # of the registers of one declaration such as `r<4>`; the others stay without a type
 _LETTER_FOR = {"b8": "h", "b16": "h", "b32": "r", "f32": "f", "b64": "l", "f64": "d", "b128": "q"}
 
 
 def declared_types(block: Block) -> dict[str, str]:
-    """The type of each scalar register that the block declares by name, and with one type only."""
+    """The type of each scalar register that the block declares, and with one type only."""
     types: dict[str, str] = {}
     for declared in block.declared:
-        if len(declared.words) == 2 and declared.words[0] == "reg" and declared.count is None:
+        if len(declared.words) == 2 and declared.words[0] == "reg":
             type_ = declared.words[1]
             known = type_ == "pred" or (type_[0] in "bsuf" and type_[1:].isdecimal())
-            types[declared.name] = type_ if known and types.get(declared.name, type_) == type_ else ""
+            numbers = [""] if declared.count is None else map(str, range(min(declared.count, _MAX_NUMBERED)))
+            for name in (declared.name + number for number in numbers):
+                types[name] = type_ if known and types.get(name, type_) == type_ else ""
     return types
 
 

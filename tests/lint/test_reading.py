@@ -24,8 +24,13 @@ def test_a_statement_is_read_however_it_is_written(lint, tmp_path, way):
     report = lint(WAYS_TO_WRITE[way])
     (finding,) = report.findings
     assert (finding.rule, report.statements, report.unread) == ("missing-memory-clobber", 1, 0)
-    if way != "pasted":  # whose text stands in the macro
-        assert "here" in finding.source_line
+    assert "here" in finding.source_line
+
+
+def test_statements_that_share_a_macro_are_each_reported_and_fixed(lint):
+    text = '#define MEET "bar.sync"\nasm volatile(MEET " 0;");\nasm volatile(MEET " 1;");\n'
+    assert [finding.line for finding in lint(text).findings] == [2, 3]
+    assert lint(text, fix=True).findings == []
 
 
 @pytest.mark.parametrize("suffix", [".cu", ".cuh", ".h", ".hpp", ".cpp", ".inl", ".hip", ".CU"])

@@ -6,6 +6,7 @@ E, W = "error", "warning"
 GUARDED = "{ .reg .pred p; setp.ne.b32 p, %1, 0;"
 
 FOUND = [
+    ('constexpr int k = 3; asm("not.b32 %0, %1; or.b32 %0, %0, %1;" : "=r"(a) : "r"(k));', "missing-early-clobber", W),
     ('asm("mov.u32 %0, %%clock;" : "=r"(a));', "missing-volatile", E),
     ('asm("ld.volatile.global.u32 %0, [%1];" : "=r"(a) : "l"(p));', "missing-volatile", E),
     ('asm("ld.global.u32 %0, [%1];" : "=r"(a) : "l"(p));', "missing-volatile", W),

@@ -41,8 +41,11 @@ from ptxgen.lint import fixes
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.scan.analysis import Analysis
+from ptxgen.scan.model import Asm
 
 _CONSTANT = re.compile(r"-?[0-9][\w.]*|[A-Z][A-Z0-9_]{2,}")  # going by its spelling
+_CONSTEXPR = re.compile(r"\bconstexpr [\w: ]+? (\w+) *=")
+_NEARBY = 2000  # characters in which a declaration is looked for
 
 
 def check(file: File) -> Iterator[Fault]:
@@ -82,12 +85,17 @@ def _is_likely_shared(output: str, input_: str, analysis: Analysis) -> bool:
     variable = analysis.outputs[output].expression
     if variable and analysis.inputs[input_].expression == variable:
         return True
-    if _CONSTANT.fullmatch(analysis.inputs[input_].expression):
+    if _is_constant(analysis.inputs[input_].expression, analysis.asm):
         return False
     is_passed_in = variable and variable in analysis.input_expressions
     if analysis.has_initial_value(output) or is_passed_in:
         return False
     return analysis.register_types[output] == analysis.register_types[input_]
+
+
+def _is_constant(expression: str, asm: Asm) -> bool:
+    before = asm.source.text[max(asm.start - _NEARBY, 0) : asm.start]
+    return bool(_CONSTANT.fullmatch(expression)) or expression in _CONSTEXPR.findall(before)
 
 
 def _with_ampersand(constraint: str) -> str:
