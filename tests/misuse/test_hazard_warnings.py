@@ -79,7 +79,7 @@ def test_only_the_builds_that_are_hit_are_warned(name):
 def test_the_warning_names_the_safe_form_and_the_callers_line():
     log = toolchains.compiler("nvrtc").compile(FETCH, "sm_120a", [f"-I{toolchains.INCLUDE}"]).log
     line = next(number for number, text in enumerate(FETCH.splitlines(), 1) if "::WHERE" in text)
-    assert "use `space_shared`" in log and f"at line {line}" in log
+    assert "use 'space_shared'" in log and f"at line {line}" in log
 
 
 def test_a_spec_of_ones_own_warns_in_its_own_words(tmp_path):
