@@ -25,7 +25,7 @@ def render(*arguments):
 
 
 def headers(folder="generated/include/my_kernels_ptx"):
-    return {path.stem for path in Path(folder).glob("*.cuh")} - {"all", "ptx", "matrix_descriptor"}
+    return {path.stem for path in Path(folder).glob("*.cuh")} - {"all", "ptx", "matrix_descriptor", "variables"}
 
 
 def nvrtc(source, *folders, target="sm_90"):

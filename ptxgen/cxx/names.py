@@ -94,24 +94,41 @@ def function(form: Form, tags: frozenset[str], arguments: list[Operand]) -> str:
     return identifier("_".join(own + kept))
 
 
+@dataclass
+class _Word:
+    text: str = ""
+    is_chosen: bool = False  # whether another form could have another word here, or none
+    is_hidden: bool = False
+
+
 def _words(form: Form, hidden: frozenset[str]) -> list[tuple[str, bool]]:
     """The opcode's words without those that hold a `hidden` slot or an immediate, and whether each is a choice."""
+    words = [_Word()]
 
-    def spell(pieces: tuple[syntax.Piece, ...], mark: str) -> str:
-        text = ""
+    def extend(text: str, is_chosen: bool) -> None:
+        rest_of_word, *following = text.split(".")
+        words[-1].text += rest_of_word
+        words.extend(_Word(word, is_chosen) for word in following)
+
+    def read(pieces: tuple[syntax.Piece, ...], is_optional: bool) -> None:
         for piece in pieces:
             if isinstance(piece, str):
-                text += piece.replace(".", "." + mark)
+                extend(piece, is_optional)
             elif isinstance(piece, syntax.Optional):
-                text += spell(piece.pieces, "?") if any(form[name] for name in piece.switches) else ""
-            elif piece.name in hidden or piece.name in form.variant.declarations:
-                text += "." * getattr(piece, "dotted", False) + "!"
-            elif value := form[piece.name]:
-                text += "." * getattr(piece, "dotted", False) + "?" + value.replace(".", ".?")
-        return text
+                if any(form[name] for name in piece.switches):
+                    read(piece.pieces, is_optional=True)
+            else:
+                is_hidden = piece.name in hidden or piece.name in form.variant.declarations
+                if isinstance(piece, syntax.Hole) and piece.dotted and (is_hidden or form[piece.name]):
+                    words.append(_Word())
+                if is_hidden:
+                    words[-1].is_hidden = True
+                elif value := form[piece.name]:
+                    words[-1].is_chosen = True
+                    extend(value, is_chosen=True)
 
-    words = spell(form.variant.lead.opcode, "").split(".")
-    return [(word.replace("?", ""), "?" in word) for word in words if "!" not in word]
+    read(form.variant.lead.opcode, is_optional=False)
+    return [(word.text, word.is_chosen) for word in words if not word.is_hidden]
 
 
 def scalar(type_: Type) -> str:
