@@ -141,7 +141,8 @@ class Finder:
         if any(("+" in fit.given.get(name, "")) for name, each in spelled.form.operands.items() if each.space):
             notes.append("An offset in PTX counts bytes; one that is added to a pointer counts elements.")
         if statement.guard:
-            notes.append(f"The guard {statement.guard} becomes an `if` around the call.")
+            twin = f"{self._style.namespace}::guarded::{next(iter(matches.values())).function}"
+            notes.append(f"The guard {statement.guard} becomes an `if` around the call, or {twin}(condition, ...).")
         return Answer(query or str(statement), tuple(matches.values()), tuple(notes), misfits=misfits)
 
     def _match(self, spelled: Spelled, given: Mapping[str, str] | None = None) -> Match:
