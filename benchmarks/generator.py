@@ -140,7 +140,7 @@ def main(folder, release, rounds, growth, verify):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", help="the git revision to measure beside")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--growth", action="store_true", help="also render ten times the specs")
     parser.add_argument("--verify", action="store_true", help="also prove all gates with the installed ptxas")
     with tempfile.TemporaryDirectory() as scratch:

@@ -71,5 +71,5 @@ def main(rounds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=15, help="the least time of this many counts")
+    parser.add_argument("--rounds", type=int, default=11, help="the least time of this many counts")
     main(parser.parse_args().rounds)

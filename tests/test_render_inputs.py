@@ -110,6 +110,11 @@ def test_too_many_forms_are_refused(tmp_path):
     assert message.startswith("wide.yaml:8:13: the rules leave 1,000,000 forms, past the limit of 50,000 for a spec")
 
 
+def test_fewer_forms_with_many_registers_are_refused_too(tmp_path):
+    (message,) = specs.errors(tmp_path, wide=wide_spec(4).replace("out u32}", '"out u32[100]"}'))
+    assert message.startswith("wide.yaml:8:13: the asm statements have a size of 1,160,000, past the limit")
+
+
 def test_the_limit_counts_what_the_rules_leave(tmp_path):
     project = specs.project(tmp_path, wide=wide_spec(6, "rules: {always: a=a0 and b=b0 and c=c0 and d=d0}\n"))
     assert len(project.instructions()[0].forms) == 100

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 
 from ptxgen.errors import InputError, Location, Problems, unknown
 from ptxgen.spec import references, syntax
-from ptxgen.spec.conditions import Condition
+from ptxgen.spec.conditions import Condition, Row
 from ptxgen.spec.model import CARRY_FLAG, EFFECTS, Form, Instruction, Line, Ref, Variant
 from ptxgen.spec.operands import Declaration
 from ptxgen.spec.product import FAILED, Slot
 
 MAX_COMBINATIONS = 1_000_000  # of one spec, before its rules
-MAX_FORMS = 50_000  # of one spec, after its rules; that many render in 2 GB
+MAX_FORMS = 50_000  # of one spec, after its rules
+# Forms that differ in more than tags each need an asm statement, and those take the memory. This size renders in 2 GB.
+MAX_SIZE = 1_000_000  # the registers of all statements of one spec, with `STATEMENT_SIZE` more for each statement
+STATEMENT_SIZE = 16
 _ROLES = ("in", "out", "inout")
 
 
@@ -36,9 +39,14 @@ def instruction(
             problems.add(entry.where, f"the {kind} {entry.name!r} is declared and never used")
     problems.raise_any()
     _count_forms(built)
+    size = 0
     for variant in built.variants:
         with problems.at(variant.where):
-            _rows(variant, problems)
+            size += _rows(variant, problems)
+        if size > MAX_SIZE:
+            message = f"the asm statements have a size of {size:,}, past the limit of {MAX_SIZE:,} for a spec"
+            problems.add(variant.where, f"{message}; make some modifiers tags, or part it into several instructions")
+            break
     for hazard in built.variants[0].hazards:
         if hazard not in built.hazards:
             problems.add(hazard.where, f"no form meets the condition of the hazard {hazard.name!r}")
@@ -84,11 +92,12 @@ def _names(built: Instruction, conditions: Sequence[tuple[Condition, Location]],
                 problems.add(call.where, unknown("modifier or operand", name, names | operands))
 
 
-def _rows(variant: Variant, problems: Problems) -> None:
+def _rows(variant: Variant, problems: Problems) -> int:
+    """Checks them, and gives the size of their asm statements."""
     product = variant.product
     if not variant.rows:
         problems.add(variant.where, "the rules exclude every form of this variant")
-        return
+        return 0
     pieces = list(syntax.everything(variant.statements))
     shown = {piece.name for piece in pieces if isinstance(piece, syntax.Hole)}
     for let in product.lets.values():
@@ -100,11 +109,17 @@ def _rows(variant: Variant, problems: Problems) -> None:
             elif let.name == CARRY_FLAG and value not in ("", *_ROLES):
                 problems.add(let.where, unknown("use of the carry flag", value, _ROLES))
     if problems.found:
-        return
-    for row in dict(
-        zip(map(variant.reads(variant.shaping | {"effect"}), variant.rows), variant.rows, strict=True)
-    ).values():
-        lines = (form := Form(variant, row)).lines()
+        return 0
+    shaping = variant.shaping | {"effect"}
+    written_out = variant.reads(shaping | {slot.name for slot in product.slots.values() if not slot.family})
+    statements = dict(zip(map(written_out, variant.rows), variant.rows, strict=True)).values()
+    shapes: dict[Row, list[Row]] = {}
+    for shape, row in zip(map(variant.reads(shaping), statements), statements, strict=True):
+        shapes.setdefault(shape, []).append(row)
+    size = 0
+    for rows in shapes.values():
+        lines = (form := Form(variant, rows[-1])).lines()
+        size += len(rows) * (STATEMENT_SIZE + _registers(lines))
         if mistake := _impossible_effect(form, lines):
             problems.add(product.lets["effect"].where, mistake)
             break
@@ -115,6 +130,12 @@ def _rows(variant: Variant, problems: Problems) -> None:
         if not variant.gate_of(row).entries:
             problems.add(variant.where, f"no target meets all requirements of {Form(variant, row).opcode}")
             break
+    return size
+
+
+def _registers(lines: Sequence[Line]) -> int:
+    references = (part for line in lines for part in line.parts if isinstance(part, Ref))
+    return sum((reference.operand.count or 1) if reference.index is None else 1 for reference in references)
 
 
 def _misplaced_destination(form: Form, lines: Sequence[Line]) -> str | None:
