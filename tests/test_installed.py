@@ -28,7 +28,9 @@ class Installation:
         self.env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         (packages,) = folder.glob("lib/*/site-packages")
         pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", self.python]
-        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+        # Some packages, such as CuTe DSL, lie in folders of their own below site-packages.
+        borrowed = [path for path in sys.path if Path(path).is_relative_to(sysconfig.get_path("purelib"))]
+        (packages / "borrowed.pth").write_text("\n".join(borrowed))
         run(
             *pip,
             "install",

@@ -16,6 +16,8 @@ from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 from ptxgen.spec.tables import Family, Tag
 
+POINTER_SPACES = ("generic", "global", "shared", "cluster")  # in the others, an address is a plain integer
+
 
 @dataclass(frozen=True)
 class PythonCall:
@@ -64,6 +66,8 @@ def python_call(site: Site, pinned: bool = False) -> PythonCall:
                 keywords[parameter_name(name)] = literal(slot, value)
         elif name not in told and name not in named and not is_in_name(value, leaf.function):
             keywords[parameter_name(name)] = literal(slot, value)
+    if pinned and form.variant.label:
+        keywords |= _type_of_twin(site)
     keywords |= {parameter_name(operand.name): "True" for operand in optional_outputs(leaf)}
     returned = tuple(operand for operand in outputs(leaf) if operand.role != "tie")
     labelled = frozenset(
@@ -75,13 +79,24 @@ def python_call(site: Site, pinned: bool = False) -> PythonCall:
     return PythonCall(function_name(leaf.function), tuple(passed), keywords, returned, form.is_elementwise, labelled)
 
 
+def _type_of_twin(site: Site) -> dict[str, str]:
+    """A variant may repeat another's opcode for pointers of the other sign. A plain address reaches only that other."""
+    form = site.form
+    for leaf in site.wrapper.leaves:
+        for name, slot in leaf.variant.product.slots.items():
+            is_missing_type = name not in form.variant.product.slots and leaf.form[name] in form.variant.tables.types
+            if is_missing_type and leaf.form[name] == form.opcode.rpartition(".")[2] and not form.variant.is_snippet:
+                return {parameter_name(name): literal(slot, leaf.form[name])}
+    return {}
+
+
 def _told_by(passed: list[Operand], form: Form) -> set[str]:
     """The slots that the arguments' types and lengths give away."""
     told: set[str] = set()
     product = form.variant.product
     for operand in passed:
         declaration, type_ = form.variant.declarations[operand.name], operand.type
-        if type_ and type_.bits <= 64 and (type_.native or not operand.space):
+        if type_ and type_.bits <= 64 and (not operand.space or (type_.native and operand.space in POINTER_SPACES)):
             names = set(declaration.body.names)
             for let in (product.lets[name] for name in declaration.body.names if name in product.lets):
                 names.update(name for name in let.names if form[name] == type_.name)

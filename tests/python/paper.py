@@ -6,6 +6,7 @@ import re
 import sys
 from typing import NamedTuple
 
+from ptxgen.dsl.spelling import POINTER_SPACES
 from tests.python import probes
 
 _TYPES = ("pred", "u8", "u16", "u32", "u64", "s8", "s16", "s32", "s64", "f16", "bf16", "f32", "f64")
@@ -108,9 +109,9 @@ class Paper:
             return Value(probes.type_name(operand), name, space)
 
         def address(operand):
-            if operand.space in probes.POINTER_SPACES:
+            if operand.space in POINTER_SPACES and probe.how == "name":
                 return value(operand, 0, operand.space)
-            return value(operand, 0)._replace(type="u64")
+            return value(operand, 0)._replace(type=f"u{operand.bits}")
 
         results = probe.run(self, value, address)
         constraints = self.last.constraints.split(",")

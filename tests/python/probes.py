@@ -7,7 +7,6 @@ from ptxgen.cxx.lowering import Site
 from ptxgen.dsl.spelling import python_call
 from ptxgen.spec import syntax
 
-POINTER_SPACES = ("generic", "global", "shared", "cluster")
 _FORMATS = ("f16", "bf16", "f32", "f64", "pred")
 
 

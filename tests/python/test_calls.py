@@ -180,9 +180,10 @@ def test_a_docstring_explains_operands_and_keywords():
 
 
 def test_every_spelling_of_a_sample_of_forms_gives_the_form(project, pytestconfig):
-    """With `--thorough`, of all forms."""
+    """The sample has every variant. With `--thorough`, it has all forms."""
     ptx, wrong = Paper(PACKAGE), []
-    forms = probes.first_of_each(project, bool) + probes.sample(project, bool, 400)
+    forms = [variant.forms[-1] for instruction in project.instructions() for variant in instruction.variants]
+    forms += probes.sample(project, bool, 200)
     if pytestconfig.getoption("--thorough"):
         forms = [form for instruction in project.instructions() for form in instruction.forms]
     for form in forms:

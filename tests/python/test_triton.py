@@ -8,6 +8,7 @@ import triton
 import triton.language as tl
 from triton.experimental import gluon
 from triton.experimental.gluon import language as gl
+from triton.experimental.gluon.language.nvidia import blackwell
 
 from examples.python import gluon_histogram, triton_gelu_fp8
 from tests.python.triton_kernels import compile_jit
@@ -130,6 +131,18 @@ def test_gluon_passes_shared_memory_and_descriptors():
     found = compile_jit(gluon_multiply, {"memory": "*fp32", "steps": "i32"})["ptx"]
     assert re.search(r"@%p\d+ mbarrier.init.shared.b64 \[%r\d+\]", found)
     assert "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {" in found
+
+
+@gluon.jit
+def gluon_tensor_memory(memory):
+    columns = blackwell.allocate_tensor_memory(gl.float32, [128, 32], blackwell.TensorMemoryLayout([128, 32], 1))
+    (value,) = ptx.call("tcgen05.ld.sync.aligned.32x32b.x1.b32", columns)
+    gl.store(memory + ptx.get_sreg_tid_x(), value)
+
+
+def test_gluon_passes_tensor_memory():
+    found = compile_jit(gluon_tensor_memory, {"memory": "*u32"}, target="sm_100a")["ptx"]
+    assert re.search(r"tcgen05.ld.sync.aligned.32x32b.x1.b32 \{%r\d+\}, \[%r\d+\];", found)
 
 
 def test_the_examples_compile():

@@ -3,6 +3,8 @@
 
 Both run a statement once for each element that a thread holds, and may give several threads a copy of one element.
 Triton does not say when, so it gets only the forms for which that makes no difference. Gluon's layouts do say.
+
+Gluon takes 50 ms to import, which a Triton kernel should not pay. So only the functions for Gluon import it.
 """
 
 from __future__ import annotations
@@ -16,8 +18,6 @@ from typing import Any
 
 import triton.language as tl
 from triton.backends.nvidia import compiler
-from triton.experimental.gluon import language as gl
-from triton.experimental.gluon.language.nvidia.blackwell import tensor_memory_descriptor
 from triton.language import core
 from triton.runtime.jit import JITCallable
 
@@ -102,9 +102,9 @@ class TritonBackend:
             return Kind("dtype", _NAMES[value.name]) if value.name in _NAMES else None
         if isinstance(value, Carried):
             return Kind("register", value.marked.type, mark=value.marked.mark)
-        if isinstance(value, gl.shared_memory_descriptor):
+        if type(value).__name__ == "shared_memory_descriptor":
             return Kind("pointer", _NAMES.get(value.dtype.name, ""), "shared")
-        if isinstance(value, tensor_memory_descriptor):
+        if type(value).__name__ == "tensor_memory_descriptor":
             return Kind("pointer", "", "tensor memory")
         return None
 
@@ -219,6 +219,8 @@ def _build(arch: str, ptx_version: int | None) -> Build:
 
 def _check_layout(form: Form, tensor: Any, generator: Any) -> None:
     """A layout is a basis for each bit of a register's, a lane's, a warp's and a block's number. Zeros mean copies."""
+    from triton.experimental.gluon import language as gl
+
     shape = list(tensor.type.get_block_shapes())
     if isinstance(tensor.type.layout, gl.AutoLayout | gl.CoalescedLayout):
         raise PtxError(f"{form.opcode} needs tensors with an explicit layout, since it matters which thread runs it")
@@ -237,6 +239,8 @@ def _check_layout(form: Form, tensor: Any, generator: Any) -> None:
 
 
 def _one_element_for_each_thread(generator: Any) -> Any:
+    from triton.experimental.gluon import language as gl
+
     semantic, blocks = generator.semantic, generator.builder.options.num_ctas
     warps = semantic.num_warps(generator).value
     across_blocks = [[1 << bit] for bit in range(blocks.bit_length() - 1)]
