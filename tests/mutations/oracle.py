@@ -180,6 +180,8 @@ def _variations(example):
 
 
 def _other_types(site, operand, parameter):
+    if getattr(site.form.variant.tables.meanings.get(operand.meaning), "exclusive", False):
+        return []  # other types select other forms
     if parameter.kind == "value" and parameter.concrete and operand.type.kind != "bool":
         return ["double"] if operand.type.kind == "float" else ["signed char"]
     if parameter.kind == "address" and operand.type is None and not (site.leaf.result and site.leaf.result.space):
