@@ -13,11 +13,11 @@ def ptxgen(*arguments, stdin=None):
     return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
 
 
-def run(*command, cwd=None, env=None, status=0):
+def run(*command, cwd=None, env=None, status=0, with_stderr=False):
     """The output of a program that has to end with this status."""
     done = subprocess.run(list(map(str, command)), cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
     assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr * bool(status)
+    return done.stdout + done.stderr if status or with_stderr else done.stdout
 
 
 def git(folder, *arguments):

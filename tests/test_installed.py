@@ -74,7 +74,8 @@ def from_git(clone, tmp_path_factory):
 
 
 def tree(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 def differing(one, other):
@@ -170,7 +171,7 @@ def test_cmake_renders_again_when_a_spec_changes(from_wheel, generator, program,
     assert f"PTXGEN_EXECUTABLE:FILEPATH={from_wheel.command}" in (build / "CMakeCache.txt").read_text()
 
     def built(status=0):
-        log = run(cmake, "--build", build, env=from_wheel.env, status=status)
+        log = run(cmake, "--build", build, env=from_wheel.env, status=status, with_stderr=True)
         return log + next(build.rglob("kernel.ptx")).read_text()
 
     assert "%lanemask_lt" in (log := built())

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from ptxgen.cxx import printing
 from tests import toolchains
 
 FOLDER = toolchains.INCLUDE / "ptxgen"
@@ -41,3 +42,14 @@ def test_forwarders_are_the_smaller_part_of_atom(headers):
     functions = headers["atom.cuh"].split("\n\n")
     forwarders = [text for text in functions if text.startswith("/// The same with fewer tags.")]
     assert 0 < sum(map(len, forwarders)) < len(headers["atom.cuh"]) / 4
+
+
+def test_breaking_a_line_keeps_its_strings_and_its_code_wherever_the_margin_falls():
+    def meaning(code):
+        assert all(line.count('"') % 2 == 0 for line in code.splitlines())
+        parts = re.sub(r'"\n\s*"', "", code).split('"')
+        return parts[1::2], ["".join(part.split()) for part in parts[::2]]
+
+    for length in range(60, 140):
+        line = f'asm("@p ld.{"x" * length} {{" PTXGEN_FIRST_16 "}}, [%16], {{%17, %18}}; }}"'
+        assert meaning("\n".join(printing.fitted([line]))) == meaning(line)

@@ -50,7 +50,6 @@ def ptx(source, compiler="nvrtc", options=()):
         ("ptxgen::bfe(x, 0, 8);", "bfe"),
         ("\ufeffnamespace p = ptxgen;\r\np::\r\n  mbarrier_init(b, 1);\r\n", "mbarrier_init"),
         ("using namespace ptxgen; prmt(a, b, c); // bfe(x)\n/* min(a, b) */", "prmt"),
-        ("// An old Mac's line ends.\rptxgen::bfe(x, 0, 8);\r", "bfe"),
         ("std::min(a, b); range.min(); p->prmt(); ptxgen::bfe(x, 0, 8);", "bfe"),
         ('puts("// no comment"); ptxgen::bfe(x, 0, 8);', "bfe"),
         ("#if 0\nptxgen::bfe(x, 0, 8);\n#endif", "bfe"),
@@ -194,3 +193,8 @@ def test_a_cmake_build_renders_again_when_a_source_needs_more():
     edit(Path("k.cu"), "bfe", "prmt")
     commands.run(cmake, "--build", "build", env=environment)
     assert Path("build/out/include/ptxgen/prmt.cuh").exists()
+
+
+def test_lines_that_end_with_cr_alone_stop_the_render():
+    Path("k.cu").write_bytes(b"// An old Mac's line ends.\rptxgen::bfe(x, 0, 8);\r")
+    assert "k.cu:1:1: error: its lines end with CR alone" in render("--used-by", "k.cu", status=2).output

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from ptxgen.asm.registers import braced
 from ptxgen.asm.statement import Constraint
@@ -163,7 +163,6 @@ def _compact(block: Statement) -> Statement:
     return replace(block, text=text, opcode_at=(0, slice(place.start + number, place.stop + number)))
 
 
-@cache
 class _Builder:
     def __init__(self, leaf: Leaf, signature: Signature, macro: str, staged: bool) -> None:
         self.leaf, self.signature, self.staged = leaf, signature, staged

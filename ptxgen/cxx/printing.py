@@ -75,5 +75,5 @@ def _parted(line: str, width: int, indent: int) -> tuple[str, str] | None:
     after_vector = line.rfind("}, ", max(start, width // 2), end)
     space = after_vector + 2 if after_vector > 0 else line.rfind(" ", start, end)
     if space < 0:  # a long opcode stays whole
-        space = line.find(" ", end, string.end())
+        space = line.find(" ", max(start, end), string.end())
     return (f'{line[: space + 1]}"', f'"{line[space + 1 :]}') if space > 0 else None

@@ -1415,8 +1415,8 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 2 && KeptCount == 8) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %138, 0; @guard_ spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "
-        ""}, {%128, %129}, {%130, %131, %132, %133, %134, %135, %136, %137}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %138, 0; @guard_ spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129}, {%130, %131, %132, %133, %134, %135, %136, %137}; }"
       : PTXGEN_EACH_128("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
@@ -1648,9 +1648,9 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %148, 0; @guard_ spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "
-        ""}, {%128, %129, %130, %131},
-        {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147}; }"
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %148, 0; @guard_ spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, "
+        "%145, %146, %147}; }"
       : PTXGEN_EACH_128("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));

@@ -69,32 +69,32 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(bool guard, DType (&d)[DCount], detail::tme
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x16.b32 {" PTXGEN_FIRST_16 "
-        ""}, [%16]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x16.b32 {" PTXGEN_FIRST_16 "}, "
+        "[%16]; }"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x32.b32 {" PTXGEN_FIRST_32 "
-        ""}, [%32]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x32.b32 {" PTXGEN_FIRST_32 "}, "
+        "[%32]; }"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x64.b32 {" PTXGEN_FIRST_64 "
-        ""}, [%64]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x64.b32 {" PTXGEN_FIRST_64 "}, "
+        "[%64]; }"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x128.b32 {" PTXGEN_FIRST_128 "
-        ""}, [%128]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x128.b32 {" PTXGEN_FIRST_128 "}, "
+        "[%128]; }"
       : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
@@ -298,32 +298,32 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(bool guard, DType (&d)[DCount], detail::tme
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x16.b32 {" PTXGEN_FIRST_16 "
-        ""}, [%16]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x16.b32 {" PTXGEN_FIRST_16 "}, "
+        "[%16]; }"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x32.b32 {" PTXGEN_FIRST_32 "
-        ""}, [%32]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x32.b32 {" PTXGEN_FIRST_32 "}, "
+        "[%32]; }"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x64.b32 {" PTXGEN_FIRST_64 "
-        ""}, [%64]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x64.b32 {" PTXGEN_FIRST_64 "}, "
+        "[%64]; }"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x128.b32 {" PTXGEN_FIRST_128 "
-        ""}, [%128]; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x128.b32 {" PTXGEN_FIRST_128 "}, "
+        "[%128]; }"
       : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");

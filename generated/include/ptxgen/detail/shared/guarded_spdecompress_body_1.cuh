@@ -86,10 +86,10 @@ PTXGEN_DEVICE void guarded_spdecompress_body_1(
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
     auto [dense_reg] = detail::each_to<uint32_t>(dense);
     auto [kept_reg] = detail::each_to<uint32_t>(kept);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress%105.x64 {" PTXGEN_FIRST_64 "
-        ""}, {%64, %65, %66, %67, %68, %69, %70, %71},
-        {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93,
-        %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }", 105, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress%105.x64 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }", 105,
+        Words)
       : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)),
