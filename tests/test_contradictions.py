@@ -1,10 +1,11 @@
 """Specs that contradict themselves: what the user is told, at which line, and the code that is emitted."""
 
 import re
+import shutil
 
 import pytest
 
-from ptxgen import Project
+from ptxgen import Project, bundled
 from tests import specs, toolchains
 from tests.commands import ptxgen
 
@@ -212,3 +213,23 @@ def test_find_sees_a_syntax_line_that_is_wrapped(tmp_path):
     text = specs.spec("count", "effect: pure\noperands: {d: out u32, a: b32}\nvariants:\n  - syntax: >\n")
     (answer,) = specs.project(tmp_path, count=text + "      popc.b32\n      d, a\n").find("popc.b32 %0, %1;")
     assert [match.function for match in answer.matches] == ["count"]
+
+
+def test_an_immediate_that_spells_part_of_a_destination_is_not_written(tmp_path):
+    text = snippet("vadd2.u32.u32.u32 t.h<mask>, a, b, a;", "not.b32 d, t;", mask="imm 0|1|10")
+    warnings, header = rendered(tmp_path, text)
+    assert warnings == []
+    assert '"n"(MaskImm)' in header
+
+
+def test_an_immediate_as_the_destination_is_refused(tmp_path):
+    (error,) = specs.errors(tmp_path, s=snippet("add.u32 count, a, 1;", "mov.u32 d, a;", count="imm 0..3"))
+    assert re.fullmatch(r"s.yaml:7:\d+: the destination 'count' is an immediate, which cannot be written", error)
+
+
+def test_a_copy_of_the_bundled_specs_loads_as_a_project_s_own(tmp_path):
+    """A project's own statements are all matched against the catalogue, which the bundled ones mostly are not."""
+    shutil.copytree(bundled.SPECS, tmp_path / "specs")
+    project = specs.project(tmp_path)
+    assert len(project.instructions()) > 200
+    assert project.warnings == []

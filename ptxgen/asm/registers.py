@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from ptxgen.spec.model import Line, Part, Ref
 from ptxgen.spec.operands import Operand
@@ -22,6 +24,14 @@ def of_reference(reference: Ref) -> list[Register]:
 
 def is_braced(reference: Ref) -> bool:
     return reference.index is None and bool(reference.operand.count or reference.operand.bits == 256)
+
+
+def is_suffix(reference: Ref, line: Line) -> bool:
+    """Whether it is an immediate that only spells part of a word, as `mask` does in the destination `d.h<mask>`."""
+    return reference.operand.role == "imm" and any(
+        part == reference and (isinstance(before, Ref) or re.search(r"[\w.]$", str(before)))
+        for before, part in pairwise(filter(None, line.operands))
+    )
 
 
 def braced(names: Sequence[str]) -> str:

@@ -103,6 +103,8 @@ def role_at(line: Line, position: int, reference: Ref, mentioned: Container[Hash
     The catalogue says so for an instruction that it has. For any other, the declaration is believed: an output or a
     local is written where it comes first in the line, and where it is not among the registers `mentioned` before.
     """
+    if registers.is_suffix(reference, line):
+        return "in"
     if line.uses and position < len(line.uses.roles):
         return line.uses.roles[position]
     declared = reference.operand.role
