@@ -134,6 +134,7 @@ example: |
 exceptions:
   - ptxas: allows-excluded
     if: unit and not sem
+    releases: 13.1..
     reason: ptxas takes `.b128` on a weak copy, where the manual gives it no meaning.
   - ptxas: allows-other-target
     if: sem
