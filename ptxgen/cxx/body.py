@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from ptxgen.cxx import asm, availability, checks, hazards, needs, printing, rules, tags
 from ptxgen.cxx.cases import Case, Dispatch
+from ptxgen.cxx.leaves import Leaf
+from ptxgen.cxx.signature import Signature
 from ptxgen.spec.gates import Gate
 
 
@@ -73,8 +75,7 @@ def build(dispatch: Dispatch, macro: str, guard_of: Callable[[needs.Need], str])
 
     branches = []
     for case, own, tag_test in zip(cases, of_cases, tag_tests, strict=True):
-        statement = asm.statement(case.leaf, dispatch.signature, macro)
-        staged = asm.statement(case.leaf, dispatch.signature, macro, staged=True) if statement.early_clobber else None
+        statement, staged = statements(case.leaf, dispatch.signature, macro)
         condition = " && ".join(filter(None, [*checks.operand_terms(case, dispatch), tag_test]))
         branches.append(Branch(case, condition, [line for line in own if line not in everywhere], statement, staged))
     otherwise = [check.no_form()] if branches[0].condition else []
@@ -89,6 +90,12 @@ def build(dispatch: Dispatch, macro: str, guard_of: Callable[[needs.Need], str])
     return Body(
         dispatch, check.subject, check.hints(), common, branches, otherwise, gates, supports, refusal, any(warnings)
     )
+
+
+def statements(leaf: Leaf, signature: Signature, macro: str) -> tuple[asm.Statement, asm.Statement | None]:
+    """A branch's `statement` and `staged`."""
+    statement = asm.statement(leaf, signature, macro)
+    return statement, asm.statement(leaf, signature, macro, staged=True) if statement.early_clobber else None
 
 
 def _tag_tests(dispatch: Dispatch) -> tuple[Sequence[rules.Rule], list[str]]:

@@ -12,8 +12,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from ptxgen.asm import guard as guards
-from ptxgen.cxx import asm, names, sharing
-from ptxgen.cxx.body import Body, Branch
+from ptxgen.cxx import names, sharing
+from ptxgen.cxx.body import Body, Branch, statements
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.signature import Parameter, Signature
@@ -48,9 +48,7 @@ class GuardedWrapper(Wrapper):
         return replace(plain, branches=branches, supports=supports)
 
     def _guarded(self, branch: Branch) -> Branch:
-        leaf, macro = _with_predicate(branch.case.leaf), self.style.macro
-        statement = asm.statement(leaf, self.signature, macro)
-        staged = asm.statement(leaf, self.signature, macro, staged=True) if statement.early_clobber else None
+        statement, staged = statements(_with_predicate(branch.case.leaf), self.signature, self.style.macro)
         return replace(branch, statement=statement, staged=staged)
 
 

@@ -192,7 +192,7 @@ class Wrapper:
     @property
     def body(self) -> Printed:
         if self.core:
-            callee, guard = names.before_call(f"::{self.namespace}::{self.name}"), self.signature.guard
+            callee, guard = self.function.qualified(self.name), self.signature.guard
             arguments = self.core.shorter[self].arguments
             return Printed(printing.listed(f"return {callee}(", [guard.name, *arguments] if guard else arguments, ");"))
         macro, logic = self.style.macro, self.logic
@@ -308,7 +308,7 @@ class Function:
         """The lines of the overloads that take vector types, array classes and other libraries' constants."""
         style, name, lines = self.wrappers[0].style, names.before_call(self.name), []
         for adapter in adapters.build([adapters.Overload(found.signature, found.leaves) for found in self.wrappers]):
-            callee = names.before_call(f"::{self.wrappers[0].namespace}::{self.name}{adapter.explicit}")
+            callee = self.qualified(f"{self.name}{adapter.explicit}")
             call = f"{callee}({', '.join(adapter.arguments)})"
             lines += printing.listed("template <", adapter.template, ">")
             head = f"{style.macro}_DEVICE {adapter.result or 'auto'} {name}("

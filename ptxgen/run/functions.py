@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from ptxgen.comparisons import COMPARISONS
 from ptxgen.errors import Invalid
 from ptxgen.run import exact
 from ptxgen.run.exact import Format, Number
@@ -164,12 +165,7 @@ OPERATORS: dict[type[ast.AST], Function] = {
     ast.USub: operator.neg,
     ast.Invert: lambda value: ~operator.index(value + 0),
     ast.Not: operator.not_,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
+    **COMPARISONS,
 }
 
 # Given lists, these work on each element, as the operators do.

@@ -4,24 +4,15 @@ from __future__ import annotations
 
 import ast
 import functools
-import operator
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
 
+from ptxgen.comparisons import COMPARISONS
 from ptxgen.scan.model import Condition
 
 _ALWAYS_DEFINED = {"__LP64__": 1}
 _SAYS_64_BIT_POINTERS = re.compile(r"(?:defined\()?\w*(?:PTR|POINTERS?)_?64\w*\)?")
 _OPERATORS = {"and": "&&", "or": "||", "not": "!"}
-_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
 
 
 def tested(keyword: str, text: str) -> Condition:
@@ -123,7 +114,7 @@ def _evaluate(node: ast.expr) -> int | None:
             if any(term is not None and bool(term) == deciding for term in values):
                 return deciding
             return None if None in values else not deciding
-        case ast.Compare(left=left, ops=[op], comparators=[right]) if type(op) in _COMPARISONS:
+        case ast.Compare(left=left, ops=[op], comparators=[right]) if type(op) in COMPARISONS:
             sides = _evaluate(left), _evaluate(right)
-            return None if None in sides else _COMPARISONS[type(op)](*sides)
+            return None if None in sides else COMPARISONS[type(op)](*sides)
     return None

@@ -5,28 +5,20 @@ from __future__ import annotations
 import ast
 import bisect
 import itertools
-import operator
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ptxgen.comparisons import COMPARISONS
 from ptxgen.scan.model import SOME_NUMBER, Unreadable
 from ptxgen.scan.python_names import Call, Names, Sides
 
 MAX_LENGTH = 100_000
 MAX_STEPS = 50_000
 
-_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.In: lambda item, items: item in items,
-}
+_COMPARISONS = COMPARISONS | {ast.In: lambda item, items: item in items}
 _INTEGER_FORMAT = re.compile(r"#?0?[0-9]{0,2}[xXd]")
 _BEFORE_A_NUMBER = ("+", "cta_group::")
 
