@@ -179,3 +179,14 @@ def test_a_hip_build_sees_that_nothing_is_available():
     device = ["-xhip", "--cuda-device-only", "-nogpuinc", "-nogpulib", "--offload-arch=gfx942", "-fsyntax-only"]
     command = [toolchains.tool("clang++-22"), *device, *CLANG, f"-I{INCLUDE}", "-"]
     assert subprocess.run(command, input=source, text=True, check=False).returncode == 0
+
+
+def test_nvrtc_makes_a_global_only_of_the_tag_texts_that_a_kernel_splices():
+    def strings(body):
+        source = f"#include <ptxgen/ptx.cuh>\nusing namespace ptxgen;\n__global__ void k() {{ {body} }}"
+        ptx = toolchains.compiler("nvrtc").compile(source, "sm_90a", [f"-I{INCLUDE}"]).ptx
+        arrays = re.findall(r"^\.global .*\.b8 \w+\[\d+\] = \{(.*)\};", ptx, re.MULTILINE)
+        return {bytes(map(int, array.split(","))) for array in arrays}
+
+    assert strings("") == set()
+    assert strings("fence(sem_acq_rel, scope_gpu);") == {b".acq_rel", b".gpu"}

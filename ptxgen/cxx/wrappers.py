@@ -29,7 +29,8 @@ from ptxgen.spec.gates import Gate
 from ptxgen.spec.model import Variant
 from ptxgen.spec.synopsis import Synopsis, synopsis
 
-_LAZY = "detail::lazy Lazy = detail::on_call"
+_LAZY = "detail::lazy Lazy = detail::on_call"  # a warning mentions it, and so waits for a call
+_ANY_TEMPLATE = "class = void"  # the cheapest way to make a function a template
 _SHORT_BODY = 150  # tokens; hiding no more than this saves nothing
 
 
@@ -155,7 +156,7 @@ class Wrapper:
     def supports(self) -> set[str]:
         found = self.own_supports
         if self._splices:
-            found.add("refusal")
+            found |= {"refusal", "splicing"}
         if self.shared:
             found.add(self.shared.support)
         if any(forwarder.is_generic for forwarder in self.shorter.values()):
@@ -175,9 +176,10 @@ class Wrapper:
         """The lines before its opening brace."""
         signature = self.core.shorter[self].signature if self.core else self.signature
         template = self.template(signature)
-        is_lazy = not self.core and self.logic.has_warnings
-        if is_lazy or not (template or self._needs_no_template):
+        if not self.core and self.logic.has_warnings:
             template.append(_LAZY)
+        elif not (template or self._needs_no_template):
+            template.append(_ANY_TEMPLATE)
         return self._head(names.before_call(self.name), template, signature)
 
     @property
@@ -225,9 +227,9 @@ class Wrapper:
     def _helper(self, name: str, leading: list[str], lines: list[str]) -> list[str]:
         """A function in `detail` with the wrapper's parameters."""
         template = [*leading, *self.template(self.signature)]
-        if self.logic.has_warnings or not template:
+        if self.logic.has_warnings:
             template.append(_LAZY)
-        head = self._head(name, template, self.signature)
+        head = self._head(name, template or [_ANY_TEMPLATE], self.signature)
         hints = [f"[[maybe_unused]] {line}" for line in self.logic.hints]
         return [*head[:-1], f"{head[-1]} {{", *printing.indented([*hints, *lines]), "}"]
 

@@ -47,6 +47,7 @@ class Renderer:
             "refusal",
             "core",
             "constants",
+            "splicing",
             "addresses",
             "global_address",
             "registers",
@@ -120,7 +121,7 @@ class Renderer:
                 instruction=instruction,
                 shared=shared,
                 needed=needed,
-                supports=layout.in_order(members[0].own_supports - {"refusal"} | {"constants"}),
+                supports=layout.in_order(members[0].own_supports - {"refusal"} | {"splicing"}),
                 definition=members[0].shared_definition(shared),
             )
 

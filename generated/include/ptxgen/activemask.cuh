@@ -22,7 +22,7 @@ namespace ptxgen {
 ///
 /// Needs sm_35 or later with PTX 6.2.
 /// @return Bit n is set if lane n is active.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t activemask() {
   PTXGEN_NEEDS_SM35_PTX620("activemask.b32", "PTXGEN_HAS_ACTIVEMASK", true);
   uint32_t d;

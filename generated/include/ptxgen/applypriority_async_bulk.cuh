@@ -24,7 +24,7 @@ namespace ptxgen {
 /// Needs sm_107f with PTX 9.4.
 /// @param addr The bytes, in global memory and aligned to 128.
 /// @param size How many bytes, a multiple of 16.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);

@@ -20,6 +20,7 @@
 #include "detail/optional_tags.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/hazards/atom.cuh"
 #include "detail/tags/op.cuh"

@@ -29,7 +29,7 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @param id The barrier, from 0 to 15.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void bar_sync(uint32_t id) {
   asm volatile("bar.sync %0;" : : "r"(id) : "memory");
 }
@@ -41,7 +41,7 @@ PTXGEN_DEVICE void bar_sync(uint32_t id) {
 /// Needs any target.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void bar_sync(uint32_t id, uint32_t threads) {
   asm volatile("bar.sync %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
@@ -65,7 +65,7 @@ PTXGEN_DEVICE void bar_arrive(uint32_t id, uint32_t threads) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, bool vote) {
   uint32_t d;
   asm volatile(
@@ -89,7 +89,7 @@ PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
   asm volatile(
@@ -112,7 +112,7 @@ PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool bar_red_and(uint32_t id, bool vote) {
   uint32_t d;
   asm volatile(
@@ -138,7 +138,7 @@ PTXGEN_DEVICE bool bar_red_and(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool bar_red_and(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
   asm volatile(
@@ -163,7 +163,7 @@ PTXGEN_DEVICE bool bar_red_and(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool bar_red_or(uint32_t id, bool vote) {
   uint32_t d;
   asm volatile(
@@ -189,7 +189,7 @@ PTXGEN_DEVICE bool bar_red_or(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool bar_red_or(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
   asm volatile(

@@ -22,7 +22,7 @@ namespace ptxgen {
 ///
 /// Needs sm_35 or later with PTX 6.0.
 /// @param members The lanes that take part, the caller among them.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void bar_warp_sync(uint32_t members) {
   PTXGEN_NEEDS_SM35_PTX600("bar.warp.sync", "PTXGEN_HAS_BAR_WARP_SYNC", true);
   asm volatile("bar.warp.sync %0;" : : "r"(members) : "memory");

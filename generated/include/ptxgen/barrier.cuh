@@ -36,7 +36,7 @@ namespace ptxgen {
 ///
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_sync(uint32_t id) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("barrier.sync %0;" : : "r"(id) : "memory");
@@ -49,7 +49,7 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id) {
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("barrier.sync %0, %1;" : : "r"(id), "r"(threads) : "memory");
@@ -61,7 +61,7 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
 ///
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("barrier.sync.aligned %0;" : : "r"(id) : "memory");
@@ -74,7 +74,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("barrier.sync.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", "PTXGEN_HAS_BARRIER_ARRIVE", true);
   asm volatile("barrier.arrive %0, %1;" : : "r"(id), "r"(threads) : "memory");
@@ -100,7 +100,7 @@ PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", "PTXGEN_HAS_BARRIER_ARRIVE_ALIGNED", true);
   asm volatile("barrier.arrive.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
@@ -114,7 +114,7 @@ PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   uint32_t d;
@@ -139,7 +139,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   uint32_t d;
@@ -163,7 +163,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   uint32_t d;
@@ -188,7 +188,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   uint32_t d;
@@ -212,7 +212,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, b
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   uint32_t d;
@@ -239,7 +239,7 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   uint32_t d;
@@ -265,7 +265,7 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   uint32_t d;
@@ -292,7 +292,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   uint32_t d;
@@ -318,7 +318,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool v
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   uint32_t d;
@@ -345,7 +345,7 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   uint32_t d;
@@ -371,7 +371,7 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   uint32_t d;
@@ -398,7 +398,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   uint32_t d;

@@ -31,7 +31,7 @@ namespace ptxgen {
 ///     barrier.cluster.arrive;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_cluster_arrive() {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive", "PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE", true);
   asm volatile("barrier.cluster.arrive;" : : : "memory");
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
 ///     barrier.cluster.arrive.aligned;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned() {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive.aligned", "PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_ALIGNED", true);
   asm volatile("barrier.cluster.arrive.aligned;" : : : "memory");
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
 ///     barrier.cluster.wait;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_cluster_wait() {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait", "PTXGEN_HAS_BARRIER_CLUSTER_WAIT", true);
   asm volatile("barrier.cluster.wait;" : : : "memory");
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void barrier_cluster_wait(sem_t<Sem>) {
 ///     barrier.cluster.wait.aligned;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned() {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait.aligned", "PTXGEN_HAS_BARRIER_CLUSTER_WAIT_ALIGNED", true);
   asm volatile("barrier.cluster.wait.aligned;" : : : "memory");

@@ -24,7 +24,7 @@ namespace ptxgen {
 /// @param pos Its lowest bit.
 /// @param len How many bits it has.
 /// @return The mask.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t bmsk_clamp(uint32_t pos, uint32_t len) {
   PTXGEN_NEEDS_SM70_PTX760("bmsk.clamp.b32", "PTXGEN_HAS_BMSK_CLAMP", true);
   uint32_t d;
@@ -40,7 +40,7 @@ PTXGEN_DEVICE uint32_t bmsk_clamp(uint32_t pos, uint32_t len) {
 /// @param pos Its lowest bit.
 /// @param len How many bits it has.
 /// @return The mask.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t bmsk_wrap(uint32_t pos, uint32_t len) {
   PTXGEN_NEEDS_SM70_PTX760("bmsk.wrap.b32", "PTXGEN_HAS_BMSK_WRAP", true);
   uint32_t d;

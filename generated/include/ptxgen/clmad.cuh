@@ -25,7 +25,7 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add without carries.
 /// @return The half of the product, xor `c`.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c) {
   PTXGEN_NEEDS_SM80_PTX930("clmad.lo.u64", "PTXGEN_HAS_CLMAD_LO", true);
   uint64_t d;
@@ -42,7 +42,7 @@ PTXGEN_DEVICE uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c) {
 /// @param b The second factor.
 /// @param c The value to add without carries.
 /// @return The half of the product, xor `c`.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t clmad_hi(uint64_t a, uint64_t b, uint64_t c) {
   PTXGEN_NEEDS_SM80_PTX930("clmad.hi.u64", "PTXGEN_HAS_CLMAD_HI", true);
   uint64_t d;

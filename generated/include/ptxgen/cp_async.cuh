@@ -16,6 +16,7 @@
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/hazards/cp_async.cuh"
 #include "detail/operands/cache_policy.cuh"
 #include "detail/operands/copy_bytes.cuh"

@@ -22,7 +22,7 @@ namespace ptxgen {
 ///     cp.async.bulk.commit_group;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_bulk_commit_group() {
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.commit_group", "PTXGEN_HAS_CP_ASYNC_BULK_COMMIT_GROUP", true);
   asm volatile("cp.async.bulk.commit_group;" : : : "memory");

@@ -40,7 +40,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, ui
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000) {
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH",
       true);
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64
 /// Needs sm_107f with PTX 9.4.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_t size) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST", true);

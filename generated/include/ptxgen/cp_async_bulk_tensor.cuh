@@ -38,6 +38,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/hazards/cp_async_bulk_tensor.cuh"
 #include "detail/operands/cache_policy.cuh"
 #include "detail/operands/multicast_mask.cuh"

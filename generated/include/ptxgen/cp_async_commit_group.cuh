@@ -21,7 +21,7 @@ namespace ptxgen {
 ///     cp.async.commit_group;
 ///
 /// Needs sm_80 or later with PTX 7.0.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_commit_group() {
   PTXGEN_NEEDS_SM80_PTX700("cp.async.commit_group", "PTXGEN_HAS_CP_ASYNC_COMMIT_GROUP", true);
   asm volatile("cp.async.commit_group;" : : : "memory");

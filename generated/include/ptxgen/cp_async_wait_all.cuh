@@ -20,7 +20,7 @@ namespace ptxgen {
 ///     cp.async.wait_all;
 ///
 /// Needs sm_80 or later with PTX 7.0.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_wait_all() {
   PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_all", "PTXGEN_HAS_CP_ASYNC_WAIT_ALL", true);
   asm volatile("cp.async.wait_all;" : : : "memory");

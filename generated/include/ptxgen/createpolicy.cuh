@@ -60,7 +60,7 @@ namespace ptxgen {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
@@ -76,7 +76,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
@@ -91,7 +91,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
@@ -107,7 +107,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
@@ -122,7 +122,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(floa
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
@@ -138,7 +138,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
@@ -155,7 +155,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
@@ -171,7 +171,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
@@ -186,7 +186,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
@@ -202,7 +202,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() 
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
@@ -217,7 +217,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(fl
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
@@ -233,7 +233,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
@@ -250,7 +250,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
@@ -266,7 +266,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
@@ -281,7 +281,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
@@ -297,7 +297,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
@@ -312,7 +312,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(flo
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
@@ -328,7 +328,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
@@ -345,7 +345,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
@@ -361,7 +361,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
@@ -376,7 +376,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
@@ -392,7 +392,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
@@ -409,7 +409,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
@@ -425,7 +425,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
@@ -446,7 +446,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST",
@@ -493,7 +493,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
@@ -540,7 +540,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
@@ -587,7 +587,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL",
@@ -634,7 +634,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
@@ -681,7 +681,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
@@ -728,7 +728,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST",
@@ -775,7 +775,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
@@ -822,7 +822,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
@@ -869,7 +869,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
@@ -916,7 +916,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
@@ -963,7 +963,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64",
@@ -1007,7 +1007,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 /// Needs sm_80 or later with PTX 7.4.
 /// @param property The access property.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(uint64_t property) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.cvt.L2.b64", "PTXGEN_HAS_CREATEPOLICY_CVT_L2", true);
   uint64_t policy;

@@ -31,7 +31,7 @@ namespace ptxgen {
 /// @param a The value for the upper field.
 /// @param b The value for the lowest field.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b) {
   PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u16.s32", "PTXGEN_HAS_CVT_PACK_SAT_U16_S32", true);
   uint32_t d;
@@ -47,7 +47,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b) {
 /// @param a The value for the upper field.
 /// @param b The value for the lowest field.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b) {
   PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s16.s32", "PTXGEN_HAS_CVT_PACK_SAT_S16_S32", true);
   uint32_t d;

@@ -22,7 +22,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param members The lanes that take part, the caller among them.
 /// @return True in the leader alone.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool elect_sync(uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   uint32_t elected;
@@ -45,7 +45,7 @@ PTXGEN_DEVICE bool elect_sync(uint32_t members) {
 /// @param leader The leader's lane.
 /// @param members The lanes that take part, the caller among them.
 /// @return True in the leader alone.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool elect_sync(uint32_t& leader, uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   uint32_t elected;

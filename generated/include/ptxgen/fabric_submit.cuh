@@ -26,7 +26,7 @@ namespace ptxgen {
 ///     fabric.submit;
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fabric_submit() {
   PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT", true);
   asm volatile("fabric.submit;" : : : "memory");
@@ -37,7 +37,7 @@ PTXGEN_DEVICE void fabric_submit() {
 ///     fabric.submit.op_restrict::fetching;
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fabric_submit_op_restrict_fetching() {
   PTXGEN_NEEDS_SM100_PTX930("fabric.submit.op_restrict::fetching", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING",
       true);
@@ -58,7 +58,7 @@ template <class... Others> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching
 ///     fabric.submit.commit_group;
 ///
 /// Needs sm_100 or later with PTX 9.5.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fabric_submit_commit_group() {
   PTXGEN_NEEDS_SM100_PTX950("fabric.submit.commit_group", "PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP", true);
   asm volatile("fabric.submit.commit_group;" : : : "memory");

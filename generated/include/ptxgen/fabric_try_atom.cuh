@@ -14,6 +14,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/operands/cache_policy.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/scope.cuh"

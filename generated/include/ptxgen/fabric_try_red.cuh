@@ -14,6 +14,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/operands/cache_policy.cuh"
 #include "detail/shared/fabric_try_red_body_1.cuh"
 #include "detail/shared/fabric_try_red_body_2.cuh"

@@ -19,6 +19,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/operands/cache_policy.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/scope.cuh"

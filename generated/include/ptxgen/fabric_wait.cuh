@@ -27,7 +27,7 @@ namespace ptxgen {
 ///     fabric.wait.sync_restrict::reads;
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fabric_wait() {
   PTXGEN_NEEDS_SM100_PTX930("fabric.wait.sync_restrict::reads", "PTXGEN_HAS_FABRIC_WAIT", true);
   asm volatile("fabric.wait.sync_restrict::reads;" : : : "memory");

@@ -24,6 +24,7 @@
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
@@ -126,7 +127,7 @@ PTXGEN_DEVICE void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>) {
 ///     fence.proxy.alias;
 ///
 /// Needs sm_70 or later with PTX 7.5.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fence_proxy_alias() {
   PTXGEN_NEEDS_SM70_PTX750("fence.proxy.alias", "PTXGEN_HAS_FENCE_PROXY_ALIAS", true);
   asm volatile("fence.proxy.alias;" : : : "memory");
@@ -170,7 +171,7 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
 ///     fence.proxy.async;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fence_proxy_async() {
   PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", "PTXGEN_HAS_FENCE_PROXY_ASYNC", true);
   asm volatile("fence.proxy.async;" : : : "memory");
@@ -451,7 +452,7 @@ PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
 ///     fence.alias.sync_restrict::read.release.sys;
 ///
 /// Needs sm_90 or later with PTX 9.5.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys() {
   PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys",
       "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS", true);

@@ -379,7 +379,7 @@ PTXGEN_DEVICE uint64_t get_sreg_gridid() {
 ///
 /// Needs sm_50 or later with PTX 8.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec() {
   PTXGEN_NEEDS_SM50_PTX800("get_sreg_current_graph_exec", "PTXGEN_HAS_GET_SREG_CURRENT_GRAPH_EXEC", true);
   uint64_t d;
@@ -393,7 +393,7 @@ PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_x() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_x", "PTXGEN_HAS_GET_SREG_CLUSTERID_X", true);
   uint32_t d;
@@ -407,7 +407,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_x() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_y() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_y", "PTXGEN_HAS_GET_SREG_CLUSTERID_Y", true);
   uint32_t d;
@@ -421,7 +421,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_y() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_z() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_z", "PTXGEN_HAS_GET_SREG_CLUSTERID_Z", true);
   uint32_t d;
@@ -435,7 +435,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_z() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_x", "PTXGEN_HAS_GET_SREG_NCLUSTERID_X", true);
   uint32_t d;
@@ -449,7 +449,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_y", "PTXGEN_HAS_GET_SREG_NCLUSTERID_Y", true);
   uint32_t d;
@@ -463,7 +463,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_z", "PTXGEN_HAS_GET_SREG_NCLUSTERID_Z", true);
   uint32_t d;
@@ -477,7 +477,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_x", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_X", true);
   uint32_t d;
@@ -491,7 +491,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_y", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_Y", true);
   uint32_t d;
@@ -505,7 +505,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_z", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_Z", true);
   uint32_t d;
@@ -519,7 +519,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_x", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_X", true);
   uint32_t d;
@@ -533,7 +533,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_y", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_Y", true);
   uint32_t d;
@@ -547,7 +547,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_z", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_Z", true);
   uint32_t d;
@@ -561,7 +561,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctarank", "PTXGEN_HAS_GET_SREG_CLUSTER_CTARANK", true);
   uint32_t d;
@@ -575,7 +575,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctarank", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTARANK", true);
   uint32_t d;
@@ -589,7 +589,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool get_sreg_is_explicit_cluster() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", "PTXGEN_HAS_GET_SREG_IS_EXPLICIT_CLUSTER", true);
   uint32_t d;
@@ -621,7 +621,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clock() {
 ///
 /// Needs sm_35 or later with PTX 5.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_clock_hi() {
   PTXGEN_NEEDS_SM35_PTX500("get_sreg_clock_hi", "PTXGEN_HAS_GET_SREG_CLOCK_HI", true);
   uint32_t d;
@@ -779,7 +779,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm7() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_pm0_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm0_64", "PTXGEN_HAS_GET_SREG_PM0_64", true);
   uint64_t d;
@@ -793,7 +793,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm0_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_pm1_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm1_64", "PTXGEN_HAS_GET_SREG_PM1_64", true);
   uint64_t d;
@@ -807,7 +807,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm1_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_pm2_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm2_64", "PTXGEN_HAS_GET_SREG_PM2_64", true);
   uint64_t d;
@@ -821,7 +821,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm2_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_pm3_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm3_64", "PTXGEN_HAS_GET_SREG_PM3_64", true);
   uint64_t d;
@@ -835,7 +835,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm3_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_pm4_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm4_64", "PTXGEN_HAS_GET_SREG_PM4_64", true);
   uint64_t d;
@@ -849,7 +849,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm4_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_pm5_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm5_64", "PTXGEN_HAS_GET_SREG_PM5_64", true);
   uint64_t d;
@@ -863,7 +863,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm5_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_pm6_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm6_64", "PTXGEN_HAS_GET_SREG_PM6_64", true);
   uint64_t d;
@@ -877,7 +877,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm6_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t get_sreg_pm7_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm7_64", "PTXGEN_HAS_GET_SREG_PM7_64", true);
   uint64_t d;
@@ -892,7 +892,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm7_64() {
 ///
 /// Needs sm_35 or later with PTX 4.1.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size() {
   PTXGEN_NEEDS_SM35_PTX410("get_sreg_dynamic_smem_size", "PTXGEN_HAS_GET_SREG_DYNAMIC_SMEM_SIZE", true);
   uint32_t d;
@@ -907,7 +907,7 @@ PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size() {
 ///
 /// Needs sm_35 or later with PTX 4.1.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_total_smem_size() {
   PTXGEN_NEEDS_SM35_PTX410("get_sreg_total_smem_size", "PTXGEN_HAS_GET_SREG_TOTAL_SMEM_SIZE", true);
   uint32_t d;
@@ -922,7 +922,7 @@ PTXGEN_DEVICE uint32_t get_sreg_total_smem_size() {
 ///
 /// Needs sm_90 or later with PTX 8.1.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
   PTXGEN_NEEDS_SM90_PTX810("get_sreg_aggr_smem_size", "PTXGEN_HAS_GET_SREG_AGGR_SMEM_SIZE", true);
   uint32_t d;
@@ -936,7 +936,7 @@ PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_begin", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_BEGIN",
       true);
@@ -951,7 +951,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_end", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_END", true);
   uint32_t d;
@@ -965,7 +965,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_cap", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_CAP", true);
   uint32_t d;
@@ -979,7 +979,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_0", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_0", true);
   uint32_t d;
@@ -993,7 +993,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_1() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_1", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_1", true);
   uint32_t d;

@@ -39,7 +39,7 @@ PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr An object in the shared memory of any block of the cluster.
 /// @return The block's rank in the cluster.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
   PTXGEN_NEEDS_SM90_PTX780("getctarank.u64", "PTXGEN_HAS_GETCTARANK", true);
   uint32_t rank;

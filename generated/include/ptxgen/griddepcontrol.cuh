@@ -25,7 +25,7 @@ namespace ptxgen {
 ///     griddepcontrol.launch_dependents;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void griddepcontrol_launch_dependents() {
   PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.launch_dependents", "PTXGEN_HAS_GRIDDEPCONTROL_LAUNCH_DEPENDENTS", true);
   asm volatile("griddepcontrol.launch_dependents;" : : : "memory");
@@ -36,7 +36,7 @@ PTXGEN_DEVICE void griddepcontrol_launch_dependents() {
 ///     griddepcontrol.wait;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void griddepcontrol_wait() {
   PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.wait", "PTXGEN_HAS_GRIDDEPCONTROL_WAIT", true);
   asm volatile("griddepcontrol.wait;" : : : "memory");

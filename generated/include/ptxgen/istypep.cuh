@@ -22,7 +22,7 @@ namespace ptxgen {
 /// Needs sm_35 or later with PTX 4.0.
 /// @param handle The handle.
 /// @return Whether it refers to a variable of that type.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.texref", "PTXGEN_HAS_ISTYPEP_TEXREF", true);
   uint32_t p;
@@ -44,7 +44,7 @@ PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
 /// Needs sm_35 or later with PTX 4.0.
 /// @param handle The handle.
 /// @return Whether it refers to a variable of that type.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", "PTXGEN_HAS_ISTYPEP_SAMPLERREF", true);
   uint32_t p;
@@ -66,7 +66,7 @@ PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
 /// Needs sm_35 or later with PTX 4.0.
 /// @param handle The handle.
 /// @return Whether it refers to a variable of that type.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool istypep_surfref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", "PTXGEN_HAS_ISTYPEP_SURFREF", true);
   uint32_t p;

@@ -19,6 +19,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/shared/ld_body_1.cuh"
 #include "detail/shared/ld_body_2.cuh"

@@ -13,6 +13,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/shared/ld_global_nc_body_1.cuh"
 #include "detail/shared/ld_global_nc_body_2.cuh"

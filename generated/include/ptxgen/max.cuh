@@ -135,7 +135,7 @@ PTXGEN_DEVICE AType (max)(AGiven a, BGiven b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float (max)(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("max.f32", "PTXGEN_HAS_SM100_PTX880", true);
   float d;
@@ -222,7 +222,7 @@ PTXGEN_DEVICE AType max_s8x4(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE int32_t max_relu(int32_t a, int32_t b) {
   PTXGEN_NEEDS_SM90_PTX800("max.relu.s32", "PTXGEN_HAS_MAX_RELU", true);
   uint32_t d;
@@ -272,7 +272,7 @@ PTXGEN_DEVICE AType max_relu_s8x4(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_xorsign_abs(float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("max.xorsign.abs.f32", "PTXGEN_HAS_MAX_XORSIGN_ABS", true);
   float d;
@@ -288,7 +288,7 @@ PTXGEN_DEVICE float max_xorsign_abs(float a, float b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_NaN(float a, float b) {
   PTXGEN_NEEDS_SM80_PTX700("max.NaN.f32", "PTXGEN_HAS_MAX_NAN", true);
   float d;
@@ -305,7 +305,7 @@ PTXGEN_DEVICE float max_NaN(float a, float b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_NaN(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("max.NaN.f32", "PTXGEN_HAS_SM100_PTX880", true);
   float d;
@@ -321,7 +321,7 @@ PTXGEN_DEVICE float max_NaN(float a, float b, float c) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_NaN_xorsign_abs(float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("max.NaN.xorsign.abs.f32", "PTXGEN_HAS_MAX_NAN_XORSIGN_ABS", true);
   float d;
@@ -337,7 +337,7 @@ PTXGEN_DEVICE float max_NaN_xorsign_abs(float a, float b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_ftz(float a, float b) {
   float d;
   asm("max.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -353,7 +353,7 @@ PTXGEN_DEVICE float max_ftz(float a, float b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_ftz(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("max.ftz.f32", "PTXGEN_HAS_SM100_PTX880", true);
   float d;
@@ -369,7 +369,7 @@ PTXGEN_DEVICE float max_ftz(float a, float b, float c) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_ftz_xorsign_abs(float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("max.ftz.xorsign.abs.f32", "PTXGEN_HAS_MAX_FTZ_XORSIGN_ABS", true);
   float d;
@@ -385,7 +385,7 @@ PTXGEN_DEVICE float max_ftz_xorsign_abs(float a, float b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_ftz_NaN(float a, float b) {
   PTXGEN_NEEDS_SM80_PTX700("max.ftz.NaN.f32", "PTXGEN_HAS_MAX_FTZ_NAN", true);
   float d;
@@ -402,7 +402,7 @@ PTXGEN_DEVICE float max_ftz_NaN(float a, float b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_ftz_NaN(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("max.ftz.NaN.f32", "PTXGEN_HAS_SM100_PTX880", true);
   float d;
@@ -418,7 +418,7 @@ PTXGEN_DEVICE float max_ftz_NaN(float a, float b, float c) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_ftz_NaN_xorsign_abs(float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("max.ftz.NaN.xorsign.abs.f32", "PTXGEN_HAS_MAX_FTZ_NAN_XORSIGN_ABS", true);
   float d;
@@ -917,7 +917,7 @@ PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_abs(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("max.abs.f32", "PTXGEN_HAS_MAX_ABS", true);
   float d;
@@ -934,7 +934,7 @@ PTXGEN_DEVICE float max_abs(float a, float b, float c) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_NaN_abs(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("max.NaN.abs.f32", "PTXGEN_HAS_MAX_NAN_ABS", true);
   float d;
@@ -951,7 +951,7 @@ PTXGEN_DEVICE float max_NaN_abs(float a, float b, float c) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_ftz_abs(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("max.ftz.abs.f32", "PTXGEN_HAS_MAX_FTZ_ABS", true);
   float d;
@@ -968,7 +968,7 @@ PTXGEN_DEVICE float max_ftz_abs(float a, float b, float c) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The largest value.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float max_ftz_NaN_abs(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("max.ftz.NaN.abs.f32", "PTXGEN_HAS_MAX_FTZ_NAN_ABS", true);
   float d;

@@ -26,7 +26,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param state What `mbarrier_arrive_no_complete` or `mbarrier_arrive_drop_no_complete` returned.
 /// @return The pending arrivals just before the one that returned `state`.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(detail::mbarrier_state_operand state) {
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.pending_count.b64", "PTXGEN_HAS_MBARRIER_PENDING_COUNT", true);
   uint32_t count;

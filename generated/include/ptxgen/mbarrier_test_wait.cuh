@@ -14,6 +14,7 @@
 #include "detail/addresses.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/operands/mbarrier_parity.cuh"
 #include "detail/operands/mbarrier_state.cuh"
 #include "detail/tags/phase_type.cuh"

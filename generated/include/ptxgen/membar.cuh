@@ -67,7 +67,7 @@ PTXGEN_DEVICE void membar_gl() {
 ///     membar.proxy.alias;
 ///
 /// Needs sm_60 or later with PTX 7.5.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void membar_proxy_alias() {
   PTXGEN_NEEDS_SM60_PTX750("membar.proxy.alias", "PTXGEN_HAS_MEMBAR_PROXY_ALIAS", true);
   asm volatile("membar.proxy.alias;" : : : "memory");
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void membar_proxy_alias() {
 ///     membar.proxy.async;
 ///
 /// Needs sm_90 or later with PTX 9.5.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void membar_proxy_async() {
   PTXGEN_NEEDS_SM90_PTX950("membar.proxy.async", "PTXGEN_HAS_MEMBAR_PROXY_ASYNC", true);
   asm volatile("membar.proxy.async;" : : : "memory");

@@ -962,7 +962,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
@@ -989,7 +989,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn",
@@ -1016,7 +1016,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, B
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz",
@@ -1043,7 +1043,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, B
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm",
@@ -1070,7 +1070,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, B
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp",
@@ -1097,7 +1097,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, B
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",
@@ -1124,7 +1124,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTy
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn",
@@ -1152,7 +1152,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz",
@@ -1180,7 +1180,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm",
@@ -1208,7 +1208,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp",
@@ -1236,7 +1236,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
@@ -1265,7 +1265,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTy
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn",
@@ -1294,7 +1294,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz",
@@ -1323,7 +1323,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm",
@@ -1352,7 +1352,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp",
@@ -1381,7 +1381,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64",
@@ -1410,7 +1410,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BT
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn",
@@ -1439,7 +1439,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz",
@@ -1468,7 +1468,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm",
@@ -1497,7 +1497,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp",

@@ -21,7 +21,7 @@ namespace ptxgen {
 ///
 /// Needs sm_70 or later with PTX 6.3.
 /// @param nanoseconds How long to sleep.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void nanosleep(uint32_t nanoseconds) {
   PTXGEN_NEEDS_SM70_PTX630("nanosleep.u32", "PTXGEN_HAS_NANOSLEEP", true);
   asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));

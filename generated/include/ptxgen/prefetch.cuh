@@ -54,7 +54,7 @@ PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L1(const void* addr) {
   asm volatile("prefetch.global.L1 [%0];" : : "l"(addr) : "memory");
 }
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L2(const void* addr) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(addr) : "memory");
 }
@@ -111,7 +111,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Any byte of the line.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST", true);
   asm volatile("prefetch.global.L2::evict_last [%0];" : : "l"(addr) : "memory");
@@ -136,7 +136,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Any byte of the line.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL", true);
   asm volatile("prefetch.global.L2::evict_normal [%0];" : : "l"(addr) : "memory");
@@ -148,7 +148,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The tensor map.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
   PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", "PTXGEN_HAS_PREFETCH_TENSORMAP", true);
   asm volatile("prefetch.tensormap [%0];" : : "l"(addr) : "memory");
@@ -203,7 +203,7 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) 
 ///
 /// Needs sm_90 or later with PTX 9.4.
 /// @param addr Any byte of the line.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
   PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr", "PTXGEN_HAS_PREFETCH_L1_32B", true);
   asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");

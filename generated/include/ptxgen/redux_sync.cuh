@@ -7,6 +7,7 @@
 #define PTXGEN_REDUX_SYNC_CUH
 
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/operands/member_mask.cuh"
 #include "detail/tags/op.cuh"
 

@@ -12,6 +12,7 @@
 #include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/shared/setp_body_1.cuh"
 #include "detail/tags/combination.cuh"
 #include "detail/tags/comparison.cuh"

@@ -16,6 +16,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/tags/L1.cuh"
 #include "detail/tags/L2.cuh"
 #include "detail/tags/cop.cuh"

@@ -20,7 +20,7 @@ namespace ptxgen {
 ///
 /// Needs sm_52 or later with PTX 7.3.
 /// @return The stack pointer.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t stacksave() {
   PTXGEN_NEEDS_SM52_PTX730("stacksave.u64", "PTXGEN_HAS_STACKSAVE", true);
   uint64_t d;
@@ -34,7 +34,7 @@ PTXGEN_DEVICE uint64_t stacksave() {
 ///
 /// Needs sm_52 or later with PTX 7.3.
 /// @return The stack pointer.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t stacksave_u32() {
   PTXGEN_NEEDS_SM52_PTX730("stacksave.u32", "PTXGEN_HAS_STACKSAVE_U32", true);
   uint32_t d;

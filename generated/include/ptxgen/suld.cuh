@@ -9,6 +9,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/shared/suld_b_body_1.cuh"
 #include "detail/tags/cop.cuh"

@@ -92,7 +92,7 @@ PTXGEN_DEVICE uint32_t suq_channel_order(uint64_t surface) {
 /// Needs sm_35 or later with PTX 4.1.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t suq_array_size(uint64_t surface) {
   PTXGEN_NEEDS_SM35_PTX410("suq.array_size.b32", "PTXGEN_HAS_SUQ_ARRAY_SIZE", true);
   uint32_t d;
@@ -107,7 +107,7 @@ PTXGEN_DEVICE uint32_t suq_array_size(uint64_t surface) {
 /// Needs sm_35 or later with PTX 4.2.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t suq_memory_layout(uint64_t surface) {
   PTXGEN_NEEDS_SM35_PTX420("suq.memory_layout.b32", "PTXGEN_HAS_SUQ_MEMORY_LAYOUT", true);
   uint32_t d;

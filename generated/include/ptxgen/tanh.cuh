@@ -31,7 +31,7 @@ namespace ptxgen {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE float tanh_approx(float a) {
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f32", "PTXGEN_HAS_TANH_APPROX", true);
   float d;

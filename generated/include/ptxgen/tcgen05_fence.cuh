@@ -23,7 +23,7 @@ namespace ptxgen {
 ///     tcgen05.fence::before_thread_sync;
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void tcgen05_fence_before_thread_sync() {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence::before_thread_sync", "PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC", true);
   asm volatile("tcgen05.fence::before_thread_sync;" : : : "memory");
@@ -34,7 +34,7 @@ PTXGEN_DEVICE void tcgen05_fence_before_thread_sync() {
 ///     tcgen05.fence::after_thread_sync;
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void tcgen05_fence_after_thread_sync() {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence::after_thread_sync", "PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC", true);
   asm volatile("tcgen05.fence::after_thread_sync;" : : : "memory");

@@ -16,6 +16,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/operands/tcgen05_instruction_descriptor.cuh"
 #include "detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "detail/operands/tmem_address.cuh"

@@ -9,6 +9,7 @@
 #define PTXGEN_TCGEN05_MMA_WS_CUH
 
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/operands/tcgen05_instruction_descriptor.cuh"
 #include "detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "detail/operands/tcgen05_zero_columns.cuh"

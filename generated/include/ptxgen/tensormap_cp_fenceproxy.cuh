@@ -12,6 +12,7 @@
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 

@@ -7,6 +7,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/splicing.cuh"
 #include "detail/vectors.cuh"
 #include "detail/tags/texture_component.cuh"
 

@@ -115,7 +115,7 @@ PTXGEN_DEVICE uint32_t txq_normalized_coords(uint64_t texture) {
 /// Needs sm_35 or later with PTX 4.1.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t txq_array_size(uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.array_size.b32", "PTXGEN_HAS_TXQ_ARRAY_SIZE", true);
   uint32_t d;
@@ -130,7 +130,7 @@ PTXGEN_DEVICE uint32_t txq_array_size(uint64_t texture) {
 /// Needs sm_35 or later with PTX 4.1.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.num_mipmap_levels.b32", "PTXGEN_HAS_TXQ_NUM_MIPMAP_LEVELS", true);
   uint32_t d;
@@ -145,7 +145,7 @@ PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(uint64_t texture) {
 /// Needs sm_35 or later with PTX 4.1.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t txq_num_samples(uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.num_samples.b32", "PTXGEN_HAS_TXQ_NUM_SAMPLES", true);
   uint32_t d;
@@ -226,7 +226,7 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_2(uint64_t texture) {
 /// @param texture A `cudaTextureObject_t`.
 /// @param lod The mipmap level.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t txq_level_width(uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.width.b32", "PTXGEN_HAS_TXQ_LEVEL_WIDTH", true);
   uint32_t d;
@@ -242,7 +242,7 @@ PTXGEN_DEVICE uint32_t txq_level_width(uint64_t texture, int32_t lod) {
 /// @param texture A `cudaTextureObject_t`.
 /// @param lod The mipmap level.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t txq_level_height(uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.height.b32", "PTXGEN_HAS_TXQ_LEVEL_HEIGHT", true);
   uint32_t d;
@@ -258,7 +258,7 @@ PTXGEN_DEVICE uint32_t txq_level_height(uint64_t texture, int32_t lod) {
 /// @param texture A `cudaTextureObject_t`.
 /// @param lod The mipmap level.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t txq_level_depth(uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.depth.b32", "PTXGEN_HAS_TXQ_LEVEL_DEPTH", true);
   uint32_t d;

@@ -19,6 +19,7 @@
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/tags/video_op.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"

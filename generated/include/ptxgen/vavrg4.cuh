@@ -10,6 +10,7 @@
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VAVRG4 (PTXGEN_SM > 0)

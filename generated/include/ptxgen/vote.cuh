@@ -23,7 +23,7 @@ namespace ptxgen {
 /// Needs sm_35 up to but not sm_70 with PTX 3.1.
 /// @param a This lane's vote.
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool vote_all(bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.all.pred", "PTXGEN_HAS_VOTE_ALL", true);
   uint32_t d;
@@ -47,7 +47,7 @@ PTXGEN_DEVICE bool vote_all(bool a) {
 /// Needs sm_35 up to but not sm_70 with PTX 3.1.
 /// @param a This lane's vote.
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool vote_any(bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.any.pred", "PTXGEN_HAS_VOTE_ANY", true);
   uint32_t d;
@@ -71,7 +71,7 @@ PTXGEN_DEVICE bool vote_any(bool a) {
 /// Needs sm_35 up to but not sm_70 with PTX 3.1.
 /// @param a This lane's vote.
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool vote_uni(bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.uni.pred", "PTXGEN_HAS_VOTE_UNI", true);
   uint32_t d;
@@ -95,7 +95,7 @@ PTXGEN_DEVICE bool vote_uni(bool a) {
 /// Needs sm_35 up to but not sm_70 with PTX 3.1.
 /// @param a This lane's vote.
 /// @return Bit n is the vote of lane n, and 0 for an inactive lane.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t vote_ballot(bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.ballot.b32", "PTXGEN_HAS_VOTE_BALLOT", true);
   uint32_t d;

@@ -29,7 +29,7 @@ namespace ptxgen {
 /// @param a This lane's vote.
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool vote_sync_all(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", "PTXGEN_HAS_VOTE_SYNC_ALL", true);
   uint32_t d;
@@ -54,7 +54,7 @@ PTXGEN_DEVICE bool vote_sync_all(bool a, detail::member_mask_operand members) {
 /// @param a This lane's vote.
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool vote_sync_any(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", "PTXGEN_HAS_VOTE_SYNC_ANY", true);
   uint32_t d;
@@ -79,7 +79,7 @@ PTXGEN_DEVICE bool vote_sync_any(bool a, detail::member_mask_operand members) {
 /// @param a This lane's vote.
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE bool vote_sync_uni(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", "PTXGEN_HAS_VOTE_SYNC_UNI", true);
   uint32_t d;
@@ -104,7 +104,7 @@ PTXGEN_DEVICE bool vote_sync_uni(bool a, detail::member_mask_operand members) {
 /// @param a This lane's vote.
 /// @param members The lanes that take part, the caller among them.
 /// @return Bit n is the vote of lane n, and 0 for a lane that is no member.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", "PTXGEN_HAS_VOTE_SYNC_BALLOT", true);
   uint32_t d;

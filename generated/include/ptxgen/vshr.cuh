@@ -13,6 +13,7 @@
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/tags/video_mode.cuh"
 #include "detail/tags/video_op.cuh"
 #include "detail/tags/video_part.cuh"

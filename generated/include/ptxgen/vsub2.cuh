@@ -7,6 +7,7 @@
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
+#include "detail/splicing.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSUB2 (PTXGEN_SM > 0)

@@ -2551,7 +2551,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64",
@@ -2578,7 +2578,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64",
@@ -2605,7 +2605,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64",
@@ -2632,7 +2632,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64",
@@ -2659,7 +2659,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64",
@@ -2686,7 +2686,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64",
@@ -2713,7 +2713,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64",
@@ -2740,7 +2740,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64",
@@ -2767,7 +2767,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64",
@@ -2794,7 +2794,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64",
@@ -2821,7 +2821,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64",
@@ -2848,7 +2848,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64",
@@ -2875,7 +2875,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64",
@@ -2902,7 +2902,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64",
@@ -2929,7 +2929,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64",
@@ -2956,7 +2956,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64",
@@ -2983,7 +2983,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64",
@@ -3010,7 +3010,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64",
@@ -3037,7 +3037,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64",
@@ -3064,7 +3064,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64",

@@ -320,19 +320,13 @@
 #define PTXGEN_EARLY_CLOBBER 1
 #endif
 
-// Splicing puts the text of tags into an asm string, in place of %first, %(first + 1) and so on.
+// Whether the compiler can put the text of tags into an asm string. See splicing.cuh.
 #if defined(__CUDACC_VER_MAJOR__) && !PTXGEN_CLANG && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1205
 #define PTXGEN_CAN_SPLICE 1
-#define PTXGEN_SPLICE(string, first, ...) string
-#define PTXGEN_TEXT(tag) "C"(detail::text<tag>::value)
 #elif PTXGEN_CLANG && __clang_major__ >= 22
 #define PTXGEN_CAN_SPLICE 1
-#define PTXGEN_SPLICE(string, first, ...) (detail::splice<first, __VA_ARGS__>(string))
-#define PTXGEN_TEXT(tag) "n"(0)
 #else
 #define PTXGEN_CAN_SPLICE 0
-#define PTXGEN_SPLICE(string, first, ...) string
-#define PTXGEN_TEXT(tag) "n"(0)
 #endif
 
 #endif

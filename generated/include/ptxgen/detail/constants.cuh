@@ -53,37 +53,11 @@ PTXGEN_HOST_DEVICE constexpr Kind hint() {
   return static_cast<Kind>(found);
 }
 
-/// What a tag adds to an opcode.
+// For a project whose own template of tags specialises this with each tag's text. See splicing.cuh.
 template <auto Tag>
 struct text {
   static constexpr char value[] = "";
 };
-
-#if PTXGEN_CLANG && PTXGEN_CAN_SPLICE
-template <int Capacity>
-struct string {
-  char characters[Capacity] = {};
-  uint64_t length = 0;
-  constexpr const char* data() const { return characters; }
-  constexpr uint64_t size() const { return length; }
-};
-
-template <int First, auto... Tags, int Size>
-constexpr auto splice(const char (&pattern)[Size]) {
-  const char* const texts[] = {text<Tags>::value...};
-  string<Size + (sizeof(text<Tags>::value) + ...)> result;
-  for (int at = 0; at < Size - 1;) {
-    int end = at + 1, operand = 0;
-    while (pattern[at] == '%' && '0' <= pattern[end] && pattern[end] <= '9') operand = 10 * operand + (pattern[end++] - '0');
-    if (end > at + 1 && operand >= First) {
-      for (const char* c = texts[operand - First]; *c; ++c) result.characters[result.length++] = *c;
-      at = end;
-    }
-    while (at < end) result.characters[result.length++] = pattern[at++];
-  }
-  return result;
-}
-#endif
 
 } // namespace detail
 

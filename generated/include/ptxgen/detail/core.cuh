@@ -33,7 +33,7 @@ template <> struct bytes<4> { uint32_t value; };
 
 namespace detail {
 
-// A template parameter of this type makes a wrapper's assertions and warnings wait for a call.
+// A template parameter of this type makes a wrapper's warnings wait for a call.
 enum lazy { on_call };
 
 template <auto>

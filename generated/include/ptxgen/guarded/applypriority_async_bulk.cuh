@@ -15,7 +15,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(bool guard, const void* addr, uint32_t size) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ bar.sync %0; }"
     :
@@ -19,7 +19,7 @@ PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id, uint32_t threads) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bar.sync %0, %1; }"
     :

@@ -12,7 +12,7 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ barrier.sync %0; }"
@@ -21,7 +21,7 @@ PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.sync %0, %1; }"
@@ -30,7 +30,7 @@ PTXGEN_DEVICE void barrier_sync(bool guard, uint32_t id, uint32_t threads) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ barrier.sync.aligned %0; }"
@@ -39,7 +39,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.sync.aligned %0, %1; }"
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(bool guard, uint32_t id, uint32_t thread
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_arrive(bool guard, uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", "PTXGEN_HAS_BARRIER_ARRIVE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.arrive %0, %1; }"
@@ -57,7 +57,7 @@ PTXGEN_DEVICE void barrier_arrive(bool guard, uint32_t id, uint32_t threads) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_arrive_aligned(bool guard, uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", "PTXGEN_HAS_BARRIER_ARRIVE_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ barrier.arrive.aligned %0, %1; }"

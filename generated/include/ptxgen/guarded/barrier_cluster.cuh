@@ -12,7 +12,7 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_cluster_arrive(bool guard) {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive", "PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ barrier.cluster.arrive; }"
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive(bool guard, sem_t<Sem>) {
       : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned(bool guard) {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive.aligned", "PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ barrier.cluster.arrive.aligned; }"
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned(bool guard, sem_t<Sem>) {
       : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_cluster_wait(bool guard) {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait", "PTXGEN_HAS_BARRIER_CLUSTER_WAIT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ barrier.cluster.wait; }"
@@ -83,7 +83,7 @@ PTXGEN_DEVICE void barrier_cluster_wait(bool guard, sem_t<Sem>) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned(bool guard) {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait.aligned", "PTXGEN_HAS_BARRIER_CLUSTER_WAIT_ALIGNED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ barrier.cluster.wait.aligned; }"

@@ -8,6 +8,7 @@
 #include "../detail/global_address.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/hazards/cp_async_bulk.cuh"
 #include "../detail/operands/cache_policy.cuh"
 #include "../detail/operands/multicast_mask.cuh"

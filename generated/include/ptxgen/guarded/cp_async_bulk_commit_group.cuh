@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_bulk_commit_group(bool guard) {
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.commit_group", "PTXGEN_HAS_CP_ASYNC_BULK_COMMIT_GROUP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ cp.async.bulk.commit_group; }"

@@ -23,7 +23,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(bool guard, space_t<Space>, const v
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_bulk_prefetch(
   bool guard, const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000) {
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH",
@@ -37,7 +37,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch(
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(bool guard, const void* src, uint32_t size) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST", true);

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void cp_async_commit_group(bool guard) {
   PTXGEN_NEEDS_SM80_PTX700("cp.async.commit_group", "PTXGEN_HAS_CP_ASYNC_COMMIT_GROUP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ cp.async.commit_group; }"

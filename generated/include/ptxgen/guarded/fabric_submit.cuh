@@ -13,7 +13,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fabric_submit(bool guard) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fabric.submit; }"
@@ -22,7 +22,7 @@ PTXGEN_DEVICE void fabric_submit(bool guard) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(bool guard) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.submit.op_restrict::fetching", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING",
       true);
@@ -41,7 +41,7 @@ template <class... Others> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fabric_submit_commit_group(bool guard) {
   PTXGEN_NEEDS_SM100_PTX950("fabric.submit.commit_group", "PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fabric.submit.commit_group; }"

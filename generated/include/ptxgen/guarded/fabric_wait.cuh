@@ -15,7 +15,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fabric_wait(bool guard) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.wait.sync_restrict::reads", "PTXGEN_HAS_FABRIC_WAIT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fabric.wait.sync_restrict::reads; }"

@@ -9,6 +9,7 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
@@ -65,7 +66,7 @@ PTXGEN_DEVICE void fence_mbarrier_init(bool guard, sem_t<Sem>, scope_t<Scope>) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fence_proxy_alias(bool guard) {
   PTXGEN_NEEDS_SM70_PTX750("fence.proxy.alias", "PTXGEN_HAS_FENCE_PROXY_ALIAS", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence.proxy.alias; }"
@@ -107,7 +108,7 @@ PTXGEN_DEVICE void fence_proxy_alias(bool guard, sem_t<Sem>) {
       : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fence_proxy_async(bool guard) {
   PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", "PTXGEN_HAS_FENCE_PROXY_ASYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence.proxy.async; }"
@@ -386,7 +387,7 @@ PTXGEN_DEVICE void fence_alias_sync_restrict_read(bool guard, sem_t<Sem>, scope_
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(bool guard) {
   PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys",
       "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS", true);

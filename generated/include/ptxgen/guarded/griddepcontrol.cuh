@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void griddepcontrol_launch_dependents(bool guard) {
   PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.launch_dependents", "PTXGEN_HAS_GRIDDEPCONTROL_LAUNCH_DEPENDENTS", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ griddepcontrol.launch_dependents; }"
@@ -20,7 +20,7 @@ PTXGEN_DEVICE void griddepcontrol_launch_dependents(bool guard) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void griddepcontrol_wait(bool guard) {
   PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.wait", "PTXGEN_HAS_GRIDDEPCONTROL_WAIT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ griddepcontrol.wait; }"

@@ -9,6 +9,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
 #include "../detail/shared/guarded_ld_global_nc_body_1.cuh"
 #include "../detail/shared/guarded_ld_global_nc_body_2.cuh"

@@ -8,6 +8,7 @@
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/operands/mbarrier_parity.cuh"
 #include "../detail/operands/mbarrier_state.cuh"
 #include "../detail/tags/phase_type.cuh"

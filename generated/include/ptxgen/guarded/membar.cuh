@@ -48,7 +48,7 @@ PTXGEN_DEVICE void membar_gl(bool guard) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void membar_proxy_alias(bool guard) {
   PTXGEN_NEEDS_SM60_PTX750("membar.proxy.alias", "PTXGEN_HAS_MEMBAR_PROXY_ALIAS", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ membar.proxy.alias; }"
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void membar_proxy_alias(bool guard) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void membar_proxy_async(bool guard) {
   PTXGEN_NEEDS_SM90_PTX950("membar.proxy.async", "PTXGEN_HAS_MEMBAR_PROXY_ASYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ membar.proxy.async; }"

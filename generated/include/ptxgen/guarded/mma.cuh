@@ -558,7 +558,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d
       detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
@@ -577,7 +577,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AT
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn",
@@ -596,7 +596,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d,
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz",
@@ -615,7 +615,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d,
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm",
@@ -634,7 +634,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d,
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp",
@@ -653,7 +653,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d,
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
   bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",
@@ -672,7 +672,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, A
       detail::input<1>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
   bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn",
@@ -691,7 +691,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d
       detail::input<1>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
   bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz",
@@ -710,7 +710,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d
       detail::input<1>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
   bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm",
@@ -729,7 +729,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d
       detail::input<1>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
   bool guard, double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp",
@@ -748,7 +748,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d
       detail::input<1>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
   bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
@@ -769,7 +769,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(Guard guard, DType&& d, A
       detail::input<2>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
   bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn",
@@ -790,7 +790,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d
       detail::input<2>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
   bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz",
@@ -811,7 +811,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d
       detail::input<2>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
   bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm",
@@ -832,7 +832,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d
       detail::input<2>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
   bool guard, double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp",
@@ -853,7 +853,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d
       detail::input<2>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
   bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64",
@@ -874,7 +874,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(Guard guard, DType&& d, 
       detail::input<4>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
   bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn",
@@ -896,7 +896,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
       detail::input<4>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
   bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz",
@@ -918,7 +918,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
       detail::input<4>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
   bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm",
@@ -940,7 +940,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
       detail::input<4>(b), detail::input<4>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
   bool guard, double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp",

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void nanosleep(bool guard, uint32_t nanoseconds) {
   PTXGEN_NEEDS_SM70_PTX630("nanosleep.u32", "PTXGEN_HAS_NANOSLEEP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ nanosleep.u32 %0; }"

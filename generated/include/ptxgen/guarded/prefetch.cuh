@@ -37,7 +37,7 @@ PTXGEN_DEVICE void prefetch_L1(bool guard, space_t<Space>, AddrPtr addr) {
   }
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L1(bool guard, const void* addr) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L1 [%0]; }"
     :
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void prefetch_L2(bool guard, space_t<Space>, AddrPtr addr) {
   }
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L2(bool guard, const void* addr) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L2 [%0]; }"
     :
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(bool guard, space_t<Space>, const void
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L2_evict_last(bool guard, const void* addr) {
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L2::evict_last [%0]; }"
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(bool guard, space_t<Space>, const vo
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(bool guard, const void* addr) {
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L2::evict_normal [%0]; }"
@@ -115,7 +115,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(bool guard, const void* addr) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_tensormap(bool guard, const void* addr) {
   PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", "PTXGEN_HAS_PREFETCH_TENSORMAP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.tensormap [%0]; }"
@@ -166,7 +166,7 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(bool guard, space_t<Space>, const 
   }
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void prefetch_L1_32B(bool guard, const void* addr) {
   PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr", "PTXGEN_HAS_PREFETCH_L1_32B", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetch.global.L1::32B.valid_addr [%0]; }"

@@ -11,6 +11,7 @@
 #include "../detail/optional_tags.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/hazards/red.cuh"
 #include "../detail/tags/op.cuh"
 #include "../detail/tags/scope.cuh"

@@ -6,6 +6,7 @@
 #include "../redux_sync.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/operands/member_mask.cuh"
 #include "../detail/tags/op.cuh"
 

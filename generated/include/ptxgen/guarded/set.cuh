@@ -9,6 +9,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/tags/combination.cuh"
 #include "../detail/tags/comparison.cuh"
 

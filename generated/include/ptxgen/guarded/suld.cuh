@@ -8,6 +8,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/vectors.cuh"
 #include "../detail/shared/guarded_suld_b_body_1.cuh"
 #include "../detail/tags/cop.cuh"

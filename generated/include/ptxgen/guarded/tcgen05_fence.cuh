@@ -13,7 +13,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void tcgen05_fence_before_thread_sync(bool guard) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence::before_thread_sync", "PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ tcgen05.fence::before_thread_sync; }"
@@ -22,7 +22,7 @@ PTXGEN_DEVICE void tcgen05_fence_before_thread_sync(bool guard) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void tcgen05_fence_after_thread_sync(bool guard) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence::after_thread_sync", "PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ tcgen05.fence::after_thread_sync; }"

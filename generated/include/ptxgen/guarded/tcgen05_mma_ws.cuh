@@ -6,6 +6,7 @@
 #include "../tcgen05_mma_ws.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/operands/tcgen05_instruction_descriptor.cuh"
 #include "../detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "../detail/operands/tcgen05_zero_columns.cuh"

@@ -8,6 +8,7 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/tags/video_op.cuh"
 #include "../detail/tags/video_part.cuh"
 #include "../detail/tags/video_saturation.cuh"

@@ -8,6 +8,7 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
+#include "../detail/splicing.cuh"
 #include "../detail/tags/video_types.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)

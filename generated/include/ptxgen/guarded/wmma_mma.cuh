@@ -1927,7 +1927,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
       detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64",
@@ -1947,7 +1947,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64",
@@ -1967,7 +1967,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64",
@@ -1987,7 +1987,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64",
@@ -2007,7 +2007,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64",
@@ -2027,7 +2027,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64",
@@ -2047,7 +2047,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64",
@@ -2067,7 +2067,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64",
@@ -2087,7 +2087,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64",
@@ -2107,7 +2107,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64",
@@ -2127,7 +2127,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64",
@@ -2147,7 +2147,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64",
@@ -2167,7 +2167,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64",
@@ -2187,7 +2187,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64",
@@ -2207,7 +2207,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64",
@@ -2227,7 +2227,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64",
@@ -2247,7 +2247,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64",
@@ -2267,7 +2267,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64",
@@ -2287,7 +2287,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64",
@@ -2307,7 +2307,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
       detail::input<1>(b), detail::input<2>(c));
 }
 
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
   bool guard, double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64",

@@ -9,6 +9,7 @@
 
 #include "../addresses.cuh"
 #include "../refusal.cuh"
+#include "../splicing.cuh"
 #include "../operands/cache_policy.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"

@@ -11,6 +11,7 @@
 #include "../holders.cuh"
 #include "../refusal.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/cache_policy.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"

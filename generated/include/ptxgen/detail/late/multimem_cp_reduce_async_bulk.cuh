@@ -9,6 +9,7 @@
 
 #include "../addresses.cuh"
 #include "../refusal.cuh"
+#include "../splicing.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"

@@ -11,6 +11,7 @@
 #include "../holders.cuh"
 #include "../refusal.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tcgen05_instruction_descriptor.cuh"
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tmem_address.cuh"

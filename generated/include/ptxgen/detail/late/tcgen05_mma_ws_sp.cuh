@@ -8,6 +8,7 @@
 #define PTXGEN_TCGEN05_MMA_WS_SP_CUH
 
 #include "../refusal.cuh"
+#include "../splicing.cuh"
 #include "../operands/tcgen05_instruction_descriptor.cuh"
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tcgen05_zero_columns.cuh"

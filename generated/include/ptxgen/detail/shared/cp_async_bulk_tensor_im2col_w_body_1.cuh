@@ -4,8 +4,8 @@
 #define PTXGEN_DETAIL_SHARED_CP_ASYNC_BULK_TENSOR_IM2COL_W_BODY_1_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../hazards/cp_async_bulk_tensor.cuh"
 #include "../tags/cta_group.cuh"
 #include "../tags/report_mechanism.cuh"
@@ -18,11 +18,15 @@ enum class cp_async_bulk_tensor_im2col_w_body_1_words {
   cp_async_bulk_tensor_im2col_w,
   cp_async_bulk_tensor_im2col_w_128,
 };
-template <> struct text<cp_async_bulk_tensor_im2col_w_body_1_words::cp_async_bulk_tensor_im2col_w> {
-  static constexpr char value[] = "col::w";
-};
-template <> struct text<cp_async_bulk_tensor_im2col_w_body_1_words::cp_async_bulk_tensor_im2col_w_128> {
-  static constexpr char value[] = "col::w::128";
+template <>
+struct spellings<cp_async_bulk_tensor_im2col_w_body_1_words> {
+  template <cp_async_bulk_tensor_im2col_w_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "col::w",
+      "col::w::128",
+    });
+  }
 };
 
 template <

@@ -4,8 +4,8 @@
 #define PTXGEN_DETAIL_SHARED_CP_ASYNC_BULK_TENSOR_IM2COL_W_BODY_3_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../hazards/cp_async_bulk_tensor.cuh"
 #include "../tags/cta_group.cuh"
 #include "../tags/report_mechanism.cuh"
@@ -18,11 +18,15 @@ enum class cp_async_bulk_tensor_im2col_w_body_3_words {
   cp_async_bulk_tensor_im2col_w_override,
   cp_async_bulk_tensor_im2col_w_128_override,
 };
-template <> struct text<cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_override> {
-  static constexpr char value[] = "col::w";
-};
-template <> struct text<cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_override> {
-  static constexpr char value[] = "col::w::128";
+template <>
+struct spellings<cp_async_bulk_tensor_im2col_w_body_3_words> {
+  template <cp_async_bulk_tensor_im2col_w_body_3_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "col::w",
+      "col::w::128",
+    });
+  }
 };
 
 template <

@@ -4,8 +4,8 @@
 #define PTXGEN_DETAIL_SHARED_CP_ASYNC_BULK_TENSOR_IM2COL_W_BODY_4_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../hazards/cp_async_bulk_tensor.cuh"
 #include "../operands/cache_policy.cuh"
 #include "../tags/cta_group.cuh"
@@ -19,11 +19,15 @@ enum class cp_async_bulk_tensor_im2col_w_body_4_words {
   cp_async_bulk_tensor_im2col_w_override_L2_cache_hint,
   cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint,
 };
-template <> struct text<cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint> {
-  static constexpr char value[] = "col::w";
-};
-template <> struct text<cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint> {
-  static constexpr char value[] = "col::w::128";
+template <>
+struct spellings<cp_async_bulk_tensor_im2col_w_body_4_words> {
+  template <cp_async_bulk_tensor_im2col_w_body_4_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "col::w",
+      "col::w::128",
+    });
+  }
 };
 
 template <

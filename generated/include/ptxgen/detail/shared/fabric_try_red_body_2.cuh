@@ -4,7 +4,7 @@
 #define PTXGEN_DETAIL_SHARED_FABRIC_TRY_RED_BODY_2_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
+#include "../splicing.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"
@@ -17,8 +17,15 @@ enum class fabric_try_red_body_2_words {
   fabric_try_red_counted,
   fabric_try_red_multimem_counted,
 };
-template <> struct text<fabric_try_red_body_2_words::fabric_try_red_multimem_counted> {
-  static constexpr char value[] = ".multimem";
+template <>
+struct spellings<fabric_try_red_body_2_words> {
+  template <fabric_try_red_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".multimem",
+    });
+  }
 };
 
 template <

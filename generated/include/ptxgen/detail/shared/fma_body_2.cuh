@@ -3,8 +3,8 @@
 #ifndef PTXGEN_DETAIL_SHARED_FMA_BODY_2_CUH
 #define PTXGEN_DETAIL_SHARED_FMA_BODY_2_CUH
 
-#include "../constants.cuh"
 #include "../formats.cuh"
+#include "../splicing.cuh"
 #include "../tags/factor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)))
@@ -16,14 +16,17 @@ enum class fma_body_2_words {
   fma_rn_e4m3x4,
   fma_rn_satfinite_e4m3x4,
 };
-template <> struct text<fma_body_2_words::fma_satfinite_e4m3x4> {
-  static constexpr char value[] = ".satfinite";
-};
-template <> struct text<fma_body_2_words::fma_rn_e4m3x4> {
-  static constexpr char value[] = ".rn";
-};
-template <> struct text<fma_body_2_words::fma_rn_satfinite_e4m3x4> {
-  static constexpr char value[] = ".rn.satfinite";
+template <>
+struct spellings<fma_body_2_words> {
+  template <fma_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".satfinite",
+      ".rn",
+      ".rn.satfinite",
+    });
+  }
 };
 
 template <fma_body_2_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>

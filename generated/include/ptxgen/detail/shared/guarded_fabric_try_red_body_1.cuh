@@ -4,8 +4,8 @@
 #define PTXGEN_DETAIL_SHARED_GUARDED_FABRIC_TRY_RED_BODY_1_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../guard.cuh"
+#include "../splicing.cuh"
 #include "../operands/cache_policy.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"
@@ -19,8 +19,15 @@ enum class guarded_fabric_try_red_body_1_words {
   fabric_try_red_L2_cache_hint,
   fabric_try_red_multimem_L2_cache_hint,
 };
-template <> struct text<guarded_fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint> {
-  static constexpr char value[] = ".multimem";
+template <>
+struct spellings<guarded_fabric_try_red_body_1_words> {
+  template <guarded_fabric_try_red_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".multimem",
+    });
+  }
 };
 
 template <

@@ -4,8 +4,8 @@
 #define PTXGEN_DETAIL_SHARED_GUARDED_FABRIC_TRY_RED_BODY_2_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../guard.cuh"
+#include "../splicing.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"
@@ -18,8 +18,15 @@ enum class guarded_fabric_try_red_body_2_words {
   fabric_try_red_counted,
   fabric_try_red_multimem_counted,
 };
-template <> struct text<guarded_fabric_try_red_body_2_words::fabric_try_red_multimem_counted> {
-  static constexpr char value[] = ".multimem";
+template <>
+struct spellings<guarded_fabric_try_red_body_2_words> {
+  template <guarded_fabric_try_red_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".multimem",
+    });
+  }
 };
 
 template <

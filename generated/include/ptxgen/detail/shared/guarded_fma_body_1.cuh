@@ -3,9 +3,9 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_FMA_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_FMA_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../formats.cuh"
 #include "../guard.cuh"
+#include "../splicing.cuh"
 #include "../tags/factor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)))
@@ -17,14 +17,17 @@ enum class guarded_fma_body_1_words {
   fma_rn_e5m2x4,
   fma_rn_satfinite_e5m2x4,
 };
-template <> struct text<guarded_fma_body_1_words::fma_satfinite_e5m2x4> {
-  static constexpr char value[] = ".satfinite";
-};
-template <> struct text<guarded_fma_body_1_words::fma_rn_e5m2x4> {
-  static constexpr char value[] = ".rn";
-};
-template <> struct text<guarded_fma_body_1_words::fma_rn_satfinite_e5m2x4> {
-  static constexpr char value[] = ".rn.satfinite";
+template <>
+struct spellings<guarded_fma_body_1_words> {
+  template <guarded_fma_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".satfinite",
+      ".rn",
+      ".rn.satfinite",
+    });
+  }
 };
 
 template <

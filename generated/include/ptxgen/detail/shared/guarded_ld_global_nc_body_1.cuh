@@ -4,9 +4,9 @@
 #define PTXGEN_DETAIL_SHARED_GUARDED_LD_GLOBAL_NC_BODY_1_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -21,26 +21,20 @@ enum class guarded_ld_global_nc_body_1_words {
   ld_nc_L1_no_allocate,
   ld_nc_L1_no_allocate_L2_256B,
 };
-template <> struct text<guarded_ld_global_nc_body_1_words::ld_nc_L2_256B> {
-  static constexpr char value[] = ".L2::256B";
-};
-template <> struct text<guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_first> {
-  static constexpr char value[] = ".L1::evict_first";
-};
-template <> struct text<guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_first_L2_256B> {
-  static constexpr char value[] = ".L1::evict_first.L2::256B";
-};
-template <> struct text<guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_last> {
-  static constexpr char value[] = ".L1::evict_last";
-};
-template <> struct text<guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_last_L2_256B> {
-  static constexpr char value[] = ".L1::evict_last.L2::256B";
-};
-template <> struct text<guarded_ld_global_nc_body_1_words::ld_nc_L1_no_allocate> {
-  static constexpr char value[] = ".L1::no_allocate";
-};
-template <> struct text<guarded_ld_global_nc_body_1_words::ld_nc_L1_no_allocate_L2_256B> {
-  static constexpr char value[] = ".L1::no_allocate.L2::256B";
+template <>
+struct spellings<guarded_ld_global_nc_body_1_words> {
+  template <guarded_ld_global_nc_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".L2::256B",
+      ".L1::evict_first",
+      ".L1::evict_first.L2::256B",
+      ".L1::evict_last",
+      ".L1::evict_last.L2::256B",
+      ".L1::no_allocate",
+      ".L1::no_allocate.L2::256B",
+    });
+  }
 };
 
 template <guarded_ld_global_nc_body_1_words Words, class AddrPtr, dot_space Space, class Guard>

@@ -3,9 +3,9 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_MUL_BODY_2_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_MUL_BODY_2_CUH
 
-#include "../constants.cuh"
 #include "../formats.cuh"
 #include "../guard.cuh"
+#include "../splicing.cuh"
 #include "../tags/factor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)))
@@ -17,14 +17,17 @@ enum class guarded_mul_body_2_words {
   mul_rn_e4m3x4,
   mul_rn_satfinite_e4m3x4,
 };
-template <> struct text<guarded_mul_body_2_words::mul_satfinite_e4m3x4> {
-  static constexpr char value[] = ".satfinite";
-};
-template <> struct text<guarded_mul_body_2_words::mul_rn_e4m3x4> {
-  static constexpr char value[] = ".rn";
-};
-template <> struct text<guarded_mul_body_2_words::mul_rn_satfinite_e4m3x4> {
-  static constexpr char value[] = ".rn.satfinite";
+template <>
+struct spellings<guarded_mul_body_2_words> {
+  template <guarded_mul_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".satfinite",
+      ".rn",
+      ".rn.satfinite",
+    });
+  }
 };
 
 template <

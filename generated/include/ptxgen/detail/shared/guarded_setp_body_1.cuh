@@ -3,9 +3,9 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_SETP_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_SETP_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../peers.cuh"
+#include "../splicing.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
 namespace ptxgen::detail {
@@ -16,17 +16,17 @@ enum class guarded_setp_body_1_words {
   setp_gt,
   setp_ge,
 };
-template <> struct text<guarded_setp_body_1_words::setp_lt> {
-  static constexpr char value[] = ".lt";
-};
-template <> struct text<guarded_setp_body_1_words::setp_le> {
-  static constexpr char value[] = ".le";
-};
-template <> struct text<guarded_setp_body_1_words::setp_gt> {
-  static constexpr char value[] = ".gt";
-};
-template <> struct text<guarded_setp_body_1_words::setp_ge> {
-  static constexpr char value[] = ".ge";
+template <>
+struct spellings<guarded_setp_body_1_words> {
+  template <guarded_setp_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".lt",
+      ".le",
+      ".gt",
+      ".ge",
+    });
+  }
 };
 
 template <

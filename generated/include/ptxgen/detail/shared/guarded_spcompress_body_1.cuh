@@ -3,10 +3,10 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_SPCOMPRESS_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_SPCOMPRESS_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107A))
@@ -16,11 +16,15 @@ enum class guarded_spcompress_body_1_words {
   spcompress_b8_b2_sp_2_4,
   spcompress_b16_b4_sp_2_4,
 };
-template <> struct text<guarded_spcompress_body_1_words::spcompress_b8_b2_sp_2_4> {
-  static constexpr char value[] = ".b8.b2";
-};
-template <> struct text<guarded_spcompress_body_1_words::spcompress_b16_b4_sp_2_4> {
-  static constexpr char value[] = ".b16.b4";
+template <>
+struct spellings<guarded_spcompress_body_1_words> {
+  template <guarded_spcompress_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".b8.b2",
+      ".b16.b4",
+    });
+  }
 };
 
 template <

@@ -3,10 +3,10 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_SPDECOMPRESS_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_SPDECOMPRESS_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107A))
@@ -16,11 +16,15 @@ enum class guarded_spdecompress_body_1_words {
   spdecompress_b8_b2_sp_2_4,
   spdecompress_b16_b4_sp_1_2,
 };
-template <> struct text<guarded_spdecompress_body_1_words::spdecompress_b8_b2_sp_2_4> {
-  static constexpr char value[] = ".b8.b2.sp::2:4";
-};
-template <> struct text<guarded_spdecompress_body_1_words::spdecompress_b16_b4_sp_1_2> {
-  static constexpr char value[] = ".b16.b4.sp::1:2";
+template <>
+struct spellings<guarded_spdecompress_body_1_words> {
+  template <guarded_spdecompress_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".b8.b2.sp::2:4",
+      ".b16.b4.sp::1:2",
+    });
+  }
 };
 
 template <

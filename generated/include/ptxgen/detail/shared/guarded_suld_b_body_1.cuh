@@ -3,9 +3,9 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_SULD_B_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_SULD_B_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../tags/cop.cuh"
 #include "../tags/surface_bounds.cuh"
@@ -17,11 +17,15 @@ enum class guarded_suld_b_body_1_words {
   suld_b_3d,
   suld_b_a2d,
 };
-template <> struct text<guarded_suld_b_body_1_words::suld_b_3d> {
-  static constexpr char value[] = ".3";
-};
-template <> struct text<guarded_suld_b_body_1_words::suld_b_a2d> {
-  static constexpr char value[] = ".a2";
+template <>
+struct spellings<guarded_suld_b_body_1_words> {
+  template <guarded_suld_b_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".3",
+      ".a2",
+    });
+  }
 };
 
 template <guarded_suld_b_body_1_words Words, class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>

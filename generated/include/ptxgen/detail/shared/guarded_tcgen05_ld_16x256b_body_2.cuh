@@ -3,10 +3,10 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_TCGEN05_LD_16X256B_BODY_2_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_TCGEN05_LD_16X256B_BODY_2_CUH
 
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../operands/tmem_address.cuh"
 
@@ -17,8 +17,15 @@ enum class guarded_tcgen05_ld_16x256b_body_2_words {
   tcgen05_ld_16x256b,
   tcgen05_ld_16x256b_pack_16b,
 };
-template <> struct text<guarded_tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b_pack_16b> {
-  static constexpr char value[] = ".pack::16b";
+template <>
+struct spellings<guarded_tcgen05_ld_16x256b_body_2_words> {
+  template <guarded_tcgen05_ld_16x256b_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".pack::16b",
+    });
+  }
 };
 
 template <guarded_tcgen05_ld_16x256b_body_2_words Words, class DType, int DCount>

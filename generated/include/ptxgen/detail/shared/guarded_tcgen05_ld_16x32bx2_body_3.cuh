@@ -7,6 +7,7 @@
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../operands/tmem_address.cuh"
 
@@ -17,8 +18,15 @@ enum class guarded_tcgen05_ld_16x32bx2_body_3_words {
   tcgen05_ld_16x32bx2,
   tcgen05_ld_16x32bx2_pack_16b,
 };
-template <> struct text<guarded_tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2_pack_16b> {
-  static constexpr char value[] = ".pack::16b";
+template <>
+struct spellings<guarded_tcgen05_ld_16x32bx2_body_3_words> {
+  template <guarded_tcgen05_ld_16x32bx2_body_3_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".pack::16b",
+    });
+  }
 };
 
 template <guarded_tcgen05_ld_16x32bx2_body_3_words Words, int SplitImm = 0, class DType, int DCount>

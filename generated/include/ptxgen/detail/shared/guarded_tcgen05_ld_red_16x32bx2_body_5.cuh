@@ -7,6 +7,7 @@
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 #include "../tags/op.cuh"
 
@@ -18,14 +19,16 @@ enum class guarded_tcgen05_ld_red_16x32bx2_body_5_words {
   tcgen05_ld_red_16x32bx2_abs,
   tcgen05_ld_red_16x32bx2_abs_NaN,
 };
-template <> struct text<guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_NaN> {
-  static constexpr char value[] = ".NaN";
-};
-template <> struct text<guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs> {
-  static constexpr char value[] = ".abs";
-};
-template <> struct text<guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs_NaN> {
-  static constexpr char value[] = ".abs.NaN";
+template <>
+struct spellings<guarded_tcgen05_ld_red_16x32bx2_body_5_words> {
+  template <guarded_tcgen05_ld_red_16x32bx2_body_5_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".NaN",
+      ".abs",
+      ".abs.NaN",
+    });
+  }
 };
 
 template <guarded_tcgen05_ld_red_16x32bx2_body_5_words Words, int SplitImm = 0, dot_op Op, int DCount, class Guard>

@@ -3,10 +3,10 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_TCGEN05_LD_RED_32X32B_BODY_4_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_TCGEN05_LD_RED_32X32B_BODY_4_CUH
 
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 #include "../tags/op.cuh"
 
@@ -18,14 +18,16 @@ enum class guarded_tcgen05_ld_red_32x32b_body_4_words {
   tcgen05_ld_red_32x32b_abs,
   tcgen05_ld_red_32x32b_abs_NaN,
 };
-template <> struct text<guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_NaN> {
-  static constexpr char value[] = ".NaN";
-};
-template <> struct text<guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs> {
-  static constexpr char value[] = ".abs";
-};
-template <> struct text<guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32b_abs_NaN> {
-  static constexpr char value[] = ".abs.NaN";
+template <>
+struct spellings<guarded_tcgen05_ld_red_32x32b_body_4_words> {
+  template <guarded_tcgen05_ld_red_32x32b_body_4_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".NaN",
+      ".abs",
+      ".abs.NaN",
+    });
+  }
 };
 
 template <guarded_tcgen05_ld_red_32x32b_body_4_words Words, dot_op Op, int DCount, class Guard>

@@ -3,10 +3,10 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_TCGEN05_LD_RED_SPCOMPRESS_32X32B_BODY_7_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_TCGEN05_LD_RED_SPCOMPRESS_32X32B_BODY_7_CUH
 
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 #include "../tags/op.cuh"
 
@@ -19,14 +19,17 @@ enum class guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words {
   tcgen05_ld_red_spcompress_32x32b_abs,
   tcgen05_ld_red_spcompress_32x32b_abs_NaN,
 };
-template <> struct text<guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_NaN> {
-  static constexpr char value[] = ".NaN";
-};
-template <> struct text<guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs> {
-  static constexpr char value[] = ".abs";
-};
-template <> struct text<guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_ld_red_spcompress_32x32b_abs_NaN> {
-  static constexpr char value[] = ".abs.NaN";
+template <>
+struct spellings<guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words> {
+  template <guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".NaN",
+      ".abs",
+      ".abs.NaN",
+    });
+  }
 };
 
 template <

@@ -3,10 +3,10 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_TCGEN05_ST_16X128B_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_TCGEN05_ST_16X128B_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))
@@ -16,8 +16,15 @@ enum class guarded_tcgen05_st_16x128b_body_1_words {
   tcgen05_st_16x128b,
   tcgen05_st_16x128b_unpack_16b,
 };
-template <> struct text<guarded_tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b_unpack_16b> {
-  static constexpr char value[] = ".unpack::16b";
+template <>
+struct spellings<guarded_tcgen05_st_16x128b_body_1_words> {
+  template <guarded_tcgen05_st_16x128b_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".unpack::16b",
+    });
+  }
 };
 
 template <guarded_tcgen05_st_16x128b_body_1_words Words, class ValuesType, int ValuesCount>

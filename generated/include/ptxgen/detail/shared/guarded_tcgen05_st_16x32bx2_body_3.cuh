@@ -7,6 +7,7 @@
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))
@@ -16,8 +17,15 @@ enum class guarded_tcgen05_st_16x32bx2_body_3_words {
   tcgen05_st_16x32bx2,
   tcgen05_st_16x32bx2_unpack_16b,
 };
-template <> struct text<guarded_tcgen05_st_16x32bx2_body_3_words::tcgen05_st_16x32bx2_unpack_16b> {
-  static constexpr char value[] = ".unpack::16b";
+template <>
+struct spellings<guarded_tcgen05_st_16x32bx2_body_3_words> {
+  template <guarded_tcgen05_st_16x32bx2_body_3_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".unpack::16b",
+    });
+  }
 };
 
 template <guarded_tcgen05_st_16x32bx2_body_3_words Words, int SplitImm, class ValuesType, int ValuesCount>

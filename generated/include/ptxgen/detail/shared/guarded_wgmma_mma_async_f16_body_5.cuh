@@ -8,6 +8,7 @@
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../operands/matrix_descriptor.cuh"
 
@@ -20,17 +21,17 @@ enum class guarded_wgmma_mma_async_f16_body_5_words {
   wgmma_mma_async_f16_e5m2_e4m3,
   wgmma_mma_async_f16_e5m2_e5m2,
 };
-template <> struct text<guarded_wgmma_mma_async_f16_body_5_words::wgmma_mma_async_f16_e4m3_e4m3> {
-  static constexpr char value[] = ".e4m3.e4m3";
-};
-template <> struct text<guarded_wgmma_mma_async_f16_body_5_words::wgmma_mma_async_f16_e4m3_e5m2> {
-  static constexpr char value[] = ".e4m3.e5m2";
-};
-template <> struct text<guarded_wgmma_mma_async_f16_body_5_words::wgmma_mma_async_f16_e5m2_e4m3> {
-  static constexpr char value[] = ".e5m2.e4m3";
-};
-template <> struct text<guarded_wgmma_mma_async_f16_body_5_words::wgmma_mma_async_f16_e5m2_e5m2> {
-  static constexpr char value[] = ".e5m2.e5m2";
+template <>
+struct spellings<guarded_wgmma_mma_async_f16_body_5_words> {
+  template <guarded_wgmma_mma_async_f16_body_5_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".e4m3.e4m3",
+      ".e4m3.e5m2",
+      ".e5m2.e4m3",
+      ".e5m2.e5m2",
+    });
+  }
 };
 
 template <

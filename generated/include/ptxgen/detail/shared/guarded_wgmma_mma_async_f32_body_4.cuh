@@ -8,6 +8,7 @@
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/matrix_descriptor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -20,20 +21,18 @@ enum class guarded_wgmma_mma_async_f32_body_4_words {
   wgmma_mma_async_f32_e5m2_e4m3,
   wgmma_mma_async_f32_e5m2_e5m2,
 };
-template <> struct text<guarded_wgmma_mma_async_f32_body_4_words::wgmma_mma_async_f32_tf32_tf32> {
-  static constexpr char value[] = "k8.f32.tf32.tf32";
-};
-template <> struct text<guarded_wgmma_mma_async_f32_body_4_words::wgmma_mma_async_f32_e4m3_e4m3> {
-  static constexpr char value[] = "k32.f32.e4m3.e4m3";
-};
-template <> struct text<guarded_wgmma_mma_async_f32_body_4_words::wgmma_mma_async_f32_e4m3_e5m2> {
-  static constexpr char value[] = "k32.f32.e4m3.e5m2";
-};
-template <> struct text<guarded_wgmma_mma_async_f32_body_4_words::wgmma_mma_async_f32_e5m2_e4m3> {
-  static constexpr char value[] = "k32.f32.e5m2.e4m3";
-};
-template <> struct text<guarded_wgmma_mma_async_f32_body_4_words::wgmma_mma_async_f32_e5m2_e5m2> {
-  static constexpr char value[] = "k32.f32.e5m2.e5m2";
+template <>
+struct spellings<guarded_wgmma_mma_async_f32_body_4_words> {
+  template <guarded_wgmma_mma_async_f32_body_4_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "k8.f32.tf32.tf32",
+      "k32.f32.e4m3.e4m3",
+      "k32.f32.e4m3.e5m2",
+      "k32.f32.e5m2.e4m3",
+      "k32.f32.e5m2.e5m2",
+    });
+  }
 };
 
 template <

@@ -8,6 +8,7 @@
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/matrix_descriptor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -23,29 +24,21 @@ enum class guarded_wgmma_mma_async_sp_body_8_words {
   wgmma_mma_async_sp_satfinite_s32_u8_s8,
   wgmma_mma_async_sp_satfinite_s32_u8_u8,
 };
-template <> struct text<guarded_wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_s32_s8_s8> {
-  static constexpr char value[] = ".s32.s8.s8";
-};
-template <> struct text<guarded_wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_s32_s8_u8> {
-  static constexpr char value[] = ".s32.s8.u8";
-};
-template <> struct text<guarded_wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_s32_u8_s8> {
-  static constexpr char value[] = ".s32.u8.s8";
-};
-template <> struct text<guarded_wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_s32_u8_u8> {
-  static constexpr char value[] = ".s32.u8.u8";
-};
-template <> struct text<guarded_wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_satfinite_s32_s8_s8> {
-  static constexpr char value[] = ".satfinite.s32.s8.s8";
-};
-template <> struct text<guarded_wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_satfinite_s32_s8_u8> {
-  static constexpr char value[] = ".satfinite.s32.s8.u8";
-};
-template <> struct text<guarded_wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_satfinite_s32_u8_s8> {
-  static constexpr char value[] = ".satfinite.s32.u8.s8";
-};
-template <> struct text<guarded_wgmma_mma_async_sp_body_8_words::wgmma_mma_async_sp_satfinite_s32_u8_u8> {
-  static constexpr char value[] = ".satfinite.s32.u8.u8";
+template <>
+struct spellings<guarded_wgmma_mma_async_sp_body_8_words> {
+  template <guarded_wgmma_mma_async_sp_body_8_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".s32.s8.s8",
+      ".s32.s8.u8",
+      ".s32.u8.s8",
+      ".s32.u8.u8",
+      ".satfinite.s32.s8.s8",
+      ".satfinite.s32.s8.u8",
+      ".satfinite.s32.u8.s8",
+      ".satfinite.s32.u8.u8",
+    });
+  }
 };
 
 template <

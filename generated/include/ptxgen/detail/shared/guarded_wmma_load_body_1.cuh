@@ -4,10 +4,10 @@
 #define PTXGEN_DETAIL_SHARED_GUARDED_WMMA_LOAD_BODY_1_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../formats.cuh"
 #include "../guard.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../tags/space.cuh"
 
@@ -20,17 +20,17 @@ enum class guarded_wmma_load_body_1_words {
   wmma_load_b_row_m16n16k16,
   wmma_load_b_col_m16n16k16,
 };
-template <> struct text<guarded_wmma_load_body_1_words::wmma_load_a_row_m16n16k16> {
-  static constexpr char value[] = ".a.sync.aligned.row";
-};
-template <> struct text<guarded_wmma_load_body_1_words::wmma_load_a_col_m16n16k16> {
-  static constexpr char value[] = ".a.sync.aligned.col";
-};
-template <> struct text<guarded_wmma_load_body_1_words::wmma_load_b_row_m16n16k16> {
-  static constexpr char value[] = ".b.sync.aligned.row";
-};
-template <> struct text<guarded_wmma_load_body_1_words::wmma_load_b_col_m16n16k16> {
-  static constexpr char value[] = ".b.sync.aligned.col";
+template <>
+struct spellings<guarded_wmma_load_body_1_words> {
+  template <guarded_wmma_load_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".a.sync.aligned.row",
+      ".a.sync.aligned.col",
+      ".b.sync.aligned.row",
+      ".b.sync.aligned.col",
+    });
+  }
 };
 
 template <guarded_wmma_load_body_1_words Words, class AddrPtr, dot_space Space, class DType>

@@ -4,9 +4,9 @@
 #define PTXGEN_DETAIL_SHARED_GUARDED_WMMA_STORE_D_BODY_2_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../guard.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -20,23 +20,19 @@ enum class guarded_wmma_store_d_body_2_words {
   wmma_store_d_col_m8n32k16,
   wmma_store_d_col_m32n8k16,
 };
-template <> struct text<guarded_wmma_store_d_body_2_words::wmma_store_d_row_m16n16k16> {
-  static constexpr char value[] = ".row.m16n16";
-};
-template <> struct text<guarded_wmma_store_d_body_2_words::wmma_store_d_row_m8n32k16> {
-  static constexpr char value[] = ".row.m8n32";
-};
-template <> struct text<guarded_wmma_store_d_body_2_words::wmma_store_d_row_m32n8k16> {
-  static constexpr char value[] = ".row.m32n8";
-};
-template <> struct text<guarded_wmma_store_d_body_2_words::wmma_store_d_col_m16n16k16> {
-  static constexpr char value[] = ".col.m16n16";
-};
-template <> struct text<guarded_wmma_store_d_body_2_words::wmma_store_d_col_m8n32k16> {
-  static constexpr char value[] = ".col.m8n32";
-};
-template <> struct text<guarded_wmma_store_d_body_2_words::wmma_store_d_col_m32n8k16> {
-  static constexpr char value[] = ".col.m32n8";
+template <>
+struct spellings<guarded_wmma_store_d_body_2_words> {
+  template <guarded_wmma_store_d_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".row.m16n16",
+      ".row.m8n32",
+      ".row.m32n8",
+      ".col.m16n16",
+      ".col.m8n32",
+      ".col.m32n8",
+    });
+  }
 };
 
 template <guarded_wmma_store_d_body_2_words Words, class AddrPtr, dot_space Space, class ValuesType>

@@ -4,8 +4,8 @@
 #define PTXGEN_DETAIL_SHARED_LD_BODY_1_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -20,26 +20,20 @@ enum class ld_body_1_words {
   ld_L1_no_allocate,
   ld_L1_no_allocate_L2_256B,
 };
-template <> struct text<ld_body_1_words::ld_L2_256B> {
-  static constexpr char value[] = ".L2::256B";
-};
-template <> struct text<ld_body_1_words::ld_L1_evict_first> {
-  static constexpr char value[] = ".L1::evict_first";
-};
-template <> struct text<ld_body_1_words::ld_L1_evict_first_L2_256B> {
-  static constexpr char value[] = ".L1::evict_first.L2::256B";
-};
-template <> struct text<ld_body_1_words::ld_L1_evict_last> {
-  static constexpr char value[] = ".L1::evict_last";
-};
-template <> struct text<ld_body_1_words::ld_L1_evict_last_L2_256B> {
-  static constexpr char value[] = ".L1::evict_last.L2::256B";
-};
-template <> struct text<ld_body_1_words::ld_L1_no_allocate> {
-  static constexpr char value[] = ".L1::no_allocate";
-};
-template <> struct text<ld_body_1_words::ld_L1_no_allocate_L2_256B> {
-  static constexpr char value[] = ".L1::no_allocate.L2::256B";
+template <>
+struct spellings<ld_body_1_words> {
+  template <ld_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".L2::256B",
+      ".L1::evict_first",
+      ".L1::evict_first.L2::256B",
+      ".L1::evict_last",
+      ".L1::evict_last.L2::256B",
+      ".L1::no_allocate",
+      ".L1::no_allocate.L2::256B",
+    });
+  }
 };
 
 template <ld_body_1_words Words, class AddrPtr, dot_space Space>

@@ -3,8 +3,8 @@
 #ifndef PTXGEN_DETAIL_SHARED_SETP_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_SETP_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../peers.cuh"
+#include "../splicing.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
 namespace ptxgen::detail {
@@ -15,17 +15,17 @@ enum class setp_body_1_words {
   setp_gt,
   setp_ge,
 };
-template <> struct text<setp_body_1_words::setp_lt> {
-  static constexpr char value[] = ".lt";
-};
-template <> struct text<setp_body_1_words::setp_le> {
-  static constexpr char value[] = ".le";
-};
-template <> struct text<setp_body_1_words::setp_gt> {
-  static constexpr char value[] = ".gt";
-};
-template <> struct text<setp_body_1_words::setp_ge> {
-  static constexpr char value[] = ".ge";
+template <>
+struct spellings<setp_body_1_words> {
+  template <setp_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".lt",
+      ".le",
+      ".gt",
+      ".ge",
+    });
+  }
 };
 
 template <

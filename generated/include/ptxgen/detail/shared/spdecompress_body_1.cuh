@@ -3,9 +3,9 @@
 #ifndef PTXGEN_DETAIL_SHARED_SPDECOMPRESS_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_SPDECOMPRESS_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107A))
@@ -15,11 +15,15 @@ enum class spdecompress_body_1_words {
   spdecompress_b8_b2_sp_2_4,
   spdecompress_b16_b4_sp_1_2,
 };
-template <> struct text<spdecompress_body_1_words::spdecompress_b8_b2_sp_2_4> {
-  static constexpr char value[] = ".b8.b2.sp::2:4";
-};
-template <> struct text<spdecompress_body_1_words::spdecompress_b16_b4_sp_1_2> {
-  static constexpr char value[] = ".b16.b4.sp::1:2";
+template <>
+struct spellings<spdecompress_body_1_words> {
+  template <spdecompress_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".b8.b2.sp::2:4",
+      ".b16.b4.sp::1:2",
+    });
+  }
 };
 
 template <

@@ -3,8 +3,8 @@
 #ifndef PTXGEN_DETAIL_SHARED_SULD_B_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_SULD_B_BODY_1_CUH
 
-#include "../constants.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../tags/cop.cuh"
 #include "../tags/surface_bounds.cuh"
@@ -16,11 +16,15 @@ enum class suld_b_body_1_words {
   suld_b_3d,
   suld_b_a2d,
 };
-template <> struct text<suld_b_body_1_words::suld_b_3d> {
-  static constexpr char value[] = ".3";
-};
-template <> struct text<suld_b_body_1_words::suld_b_a2d> {
-  static constexpr char value[] = ".a2";
+template <>
+struct spellings<suld_b_body_1_words> {
+  template <suld_b_body_1_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".3",
+      ".a2",
+    });
+  }
 };
 
 template <suld_b_body_1_words Words, class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>

@@ -6,6 +6,7 @@
 #include "../constants.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../operands/tmem_address.cuh"
 
@@ -16,8 +17,15 @@ enum class tcgen05_ld_16x32bx2_body_3_words {
   tcgen05_ld_16x32bx2,
   tcgen05_ld_16x32bx2_pack_16b,
 };
-template <> struct text<tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2_pack_16b> {
-  static constexpr char value[] = ".pack::16b";
+template <>
+struct spellings<tcgen05_ld_16x32bx2_body_3_words> {
+  template <tcgen05_ld_16x32bx2_body_3_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".pack::16b",
+    });
+  }
 };
 
 template <tcgen05_ld_16x32bx2_body_3_words Words, int SplitImm = 0, class DType, int DCount>

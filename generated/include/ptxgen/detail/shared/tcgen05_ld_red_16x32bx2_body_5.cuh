@@ -6,6 +6,7 @@
 #include "../constants.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 #include "../tags/op.cuh"
 
@@ -17,14 +18,16 @@ enum class tcgen05_ld_red_16x32bx2_body_5_words {
   tcgen05_ld_red_16x32bx2_abs,
   tcgen05_ld_red_16x32bx2_abs_NaN,
 };
-template <> struct text<tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_NaN> {
-  static constexpr char value[] = ".NaN";
-};
-template <> struct text<tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs> {
-  static constexpr char value[] = ".abs";
-};
-template <> struct text<tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x32bx2_abs_NaN> {
-  static constexpr char value[] = ".abs.NaN";
+template <>
+struct spellings<tcgen05_ld_red_16x32bx2_body_5_words> {
+  template <tcgen05_ld_red_16x32bx2_body_5_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".NaN",
+      ".abs",
+      ".abs.NaN",
+    });
+  }
 };
 
 template <tcgen05_ld_red_16x32bx2_body_5_words Words, int SplitImm = 0, dot_op Op, int DCount>

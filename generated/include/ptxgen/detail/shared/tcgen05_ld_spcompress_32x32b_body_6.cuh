@@ -3,9 +3,9 @@
 #ifndef PTXGEN_DETAIL_SHARED_TCGEN05_LD_SPCOMPRESS_32X32B_BODY_6_CUH
 #define PTXGEN_DETAIL_SHARED_TCGEN05_LD_SPCOMPRESS_32X32B_BODY_6_CUH
 
-#include "../constants.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 #include "../tags/op.cuh"
 
@@ -16,8 +16,15 @@ enum class tcgen05_ld_spcompress_32x32b_body_6_words {
   tcgen05_ld_spcompress_32x32b,
   tcgen05_ld_spcompress_32x32b_abs,
 };
-template <> struct text<tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_spcompress_32x32b_abs> {
-  static constexpr char value[] = ".abs";
+template <>
+struct spellings<tcgen05_ld_spcompress_32x32b_body_6_words> {
+  template <tcgen05_ld_spcompress_32x32b_body_6_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".abs",
+    });
+  }
 };
 
 template <tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, int IndicesCount, int KeptCount>

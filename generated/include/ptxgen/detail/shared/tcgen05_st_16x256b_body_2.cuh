@@ -3,9 +3,9 @@
 #ifndef PTXGEN_DETAIL_SHARED_TCGEN05_ST_16X256B_BODY_2_CUH
 #define PTXGEN_DETAIL_SHARED_TCGEN05_ST_16X256B_BODY_2_CUH
 
-#include "../constants.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/tmem_address.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))
@@ -15,8 +15,15 @@ enum class tcgen05_st_16x256b_body_2_words {
   tcgen05_st_16x256b,
   tcgen05_st_16x256b_unpack_16b,
 };
-template <> struct text<tcgen05_st_16x256b_body_2_words::tcgen05_st_16x256b_unpack_16b> {
-  static constexpr char value[] = ".unpack::16b";
+template <>
+struct spellings<tcgen05_st_16x256b_body_2_words> {
+  template <tcgen05_st_16x256b_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "",
+      ".unpack::16b",
+    });
+  }
 };
 
 template <tcgen05_st_16x256b_body_2_words Words, class ValuesType, int ValuesCount>

@@ -3,10 +3,10 @@
 #ifndef PTXGEN_DETAIL_SHARED_WGMMA_MMA_ASYNC_BODY_8_CUH
 #define PTXGEN_DETAIL_SHARED_WGMMA_MMA_ASYNC_BODY_8_CUH
 
-#include "../constants.cuh"
 #include "../formats.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/matrix_descriptor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -23,32 +23,22 @@ enum class wgmma_mma_async_body_8_words {
   wgmma_mma_async_satfinite_s32_u8_u8,
   wgmma_mma_async_s32_b1_b1_and_popc,
 };
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_s32_s8_s8> {
-  static constexpr char value[] = "k32.s32.s8.s8";
-};
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_s32_s8_u8> {
-  static constexpr char value[] = "k32.s32.s8.u8";
-};
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_s32_u8_s8> {
-  static constexpr char value[] = "k32.s32.u8.s8";
-};
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_s32_u8_u8> {
-  static constexpr char value[] = "k32.s32.u8.u8";
-};
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_satfinite_s32_s8_s8> {
-  static constexpr char value[] = "k32.satfinite.s32.s8.s8";
-};
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_satfinite_s32_s8_u8> {
-  static constexpr char value[] = "k32.satfinite.s32.s8.u8";
-};
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_satfinite_s32_u8_s8> {
-  static constexpr char value[] = "k32.satfinite.s32.u8.s8";
-};
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_satfinite_s32_u8_u8> {
-  static constexpr char value[] = "k32.satfinite.s32.u8.u8";
-};
-template <> struct text<wgmma_mma_async_body_8_words::wgmma_mma_async_s32_b1_b1_and_popc> {
-  static constexpr char value[] = "k256.s32.b1.b1.and.popc";
+template <>
+struct spellings<wgmma_mma_async_body_8_words> {
+  template <wgmma_mma_async_body_8_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      "k32.s32.s8.s8",
+      "k32.s32.s8.u8",
+      "k32.s32.u8.s8",
+      "k32.s32.u8.u8",
+      "k32.satfinite.s32.s8.s8",
+      "k32.satfinite.s32.s8.u8",
+      "k32.satfinite.s32.u8.s8",
+      "k32.satfinite.s32.u8.u8",
+      "k256.s32.b1.b1.and.popc",
+    });
+  }
 };
 
 template <wgmma_mma_async_body_8_words Words, int DCount, class AType>

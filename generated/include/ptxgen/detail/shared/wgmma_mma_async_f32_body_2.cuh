@@ -7,6 +7,7 @@
 #include "../formats.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../operands/matrix_descriptor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -16,11 +17,15 @@ enum class wgmma_mma_async_f32_body_2_words {
   wgmma_mma_async_f32_f16_f16,
   wgmma_mma_async_f32_bf16_bf16,
 };
-template <> struct text<wgmma_mma_async_f32_body_2_words::wgmma_mma_async_f32_f16_f16> {
-  static constexpr char value[] = ".f16.f16";
-};
-template <> struct text<wgmma_mma_async_f32_body_2_words::wgmma_mma_async_f32_bf16_bf16> {
-  static constexpr char value[] = ".bf16.bf16";
+template <>
+struct spellings<wgmma_mma_async_f32_body_2_words> {
+  template <wgmma_mma_async_f32_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".f16.f16",
+      ".bf16.bf16",
+    });
+  }
 };
 
 template <

@@ -7,6 +7,7 @@
 #include "../formats.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../operands/matrix_descriptor.cuh"
 
@@ -19,17 +20,17 @@ enum class wgmma_mma_async_sp_f16_body_5_words {
   wgmma_mma_async_sp_f16_e5m2_e4m3,
   wgmma_mma_async_sp_f16_e5m2_e5m2,
 };
-template <> struct text<wgmma_mma_async_sp_f16_body_5_words::wgmma_mma_async_sp_f16_e4m3_e4m3> {
-  static constexpr char value[] = ".e4m3.e4m3";
-};
-template <> struct text<wgmma_mma_async_sp_f16_body_5_words::wgmma_mma_async_sp_f16_e4m3_e5m2> {
-  static constexpr char value[] = ".e4m3.e5m2";
-};
-template <> struct text<wgmma_mma_async_sp_f16_body_5_words::wgmma_mma_async_sp_f16_e5m2_e4m3> {
-  static constexpr char value[] = ".e5m2.e4m3";
-};
-template <> struct text<wgmma_mma_async_sp_f16_body_5_words::wgmma_mma_async_sp_f16_e5m2_e5m2> {
-  static constexpr char value[] = ".e5m2.e5m2";
+template <>
+struct spellings<wgmma_mma_async_sp_f16_body_5_words> {
+  template <wgmma_mma_async_sp_f16_body_5_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".e4m3.e4m3",
+      ".e4m3.e5m2",
+      ".e5m2.e4m3",
+      ".e5m2.e5m2",
+    });
+  }
 };
 
 template <

@@ -4,9 +4,9 @@
 #define PTXGEN_DETAIL_SHARED_WMMA_LOAD_BODY_2_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../formats.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../tags/space.cuh"
 
@@ -19,17 +19,17 @@ enum class wmma_load_body_2_words {
   wmma_load_b_row_m16n16k16,
   wmma_load_b_col_m16n16k16,
 };
-template <> struct text<wmma_load_body_2_words::wmma_load_a_row_m16n16k16> {
-  static constexpr char value[] = ".a.sync.aligned.row";
-};
-template <> struct text<wmma_load_body_2_words::wmma_load_a_col_m16n16k16> {
-  static constexpr char value[] = ".a.sync.aligned.col";
-};
-template <> struct text<wmma_load_body_2_words::wmma_load_b_row_m16n16k16> {
-  static constexpr char value[] = ".b.sync.aligned.row";
-};
-template <> struct text<wmma_load_body_2_words::wmma_load_b_col_m16n16k16> {
-  static constexpr char value[] = ".b.sync.aligned.col";
+template <>
+struct spellings<wmma_load_body_2_words> {
+  template <wmma_load_body_2_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".a.sync.aligned.row",
+      ".a.sync.aligned.col",
+      ".b.sync.aligned.row",
+      ".b.sync.aligned.col",
+    });
+  }
 };
 
 template <wmma_load_body_2_words Words, class AddrPtr, dot_space Space, class DType>

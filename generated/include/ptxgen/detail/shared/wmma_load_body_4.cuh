@@ -4,9 +4,9 @@
 #define PTXGEN_DETAIL_SHARED_WMMA_LOAD_BODY_4_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../formats.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../tags/space.cuh"
 
@@ -19,17 +19,17 @@ enum class wmma_load_body_4_words {
   wmma_load_b_row_m32n8k16,
   wmma_load_b_col_m32n8k16,
 };
-template <> struct text<wmma_load_body_4_words::wmma_load_a_row_m8n32k16> {
-  static constexpr char value[] = ".a.sync.aligned.row.m8n32";
-};
-template <> struct text<wmma_load_body_4_words::wmma_load_a_col_m8n32k16> {
-  static constexpr char value[] = ".a.sync.aligned.col.m8n32";
-};
-template <> struct text<wmma_load_body_4_words::wmma_load_b_row_m32n8k16> {
-  static constexpr char value[] = ".b.sync.aligned.row.m32n8";
-};
-template <> struct text<wmma_load_body_4_words::wmma_load_b_col_m32n8k16> {
-  static constexpr char value[] = ".b.sync.aligned.col.m32n8";
+template <>
+struct spellings<wmma_load_body_4_words> {
+  template <wmma_load_body_4_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".a.sync.aligned.row.m8n32",
+      ".a.sync.aligned.col.m8n32",
+      ".b.sync.aligned.row.m32n8",
+      ".b.sync.aligned.col.m32n8",
+    });
+  }
 };
 
 template <wmma_load_body_4_words Words, class AddrPtr, dot_space Space, class DType>

@@ -4,8 +4,8 @@
 #define PTXGEN_DETAIL_SHARED_WMMA_LOAD_C_BODY_8_CUH
 
 #include "../addresses.cuh"
-#include "../constants.cuh"
 #include "../registers.cuh"
+#include "../splicing.cuh"
 #include "../vectors.cuh"
 #include "../tags/space.cuh"
 
@@ -20,23 +20,19 @@ enum class wmma_load_c_body_8_words {
   wmma_load_c_col_m8n32k16,
   wmma_load_c_col_m32n8k16,
 };
-template <> struct text<wmma_load_c_body_8_words::wmma_load_c_row_m16n16k16> {
-  static constexpr char value[] = ".row.m16n16";
-};
-template <> struct text<wmma_load_c_body_8_words::wmma_load_c_row_m8n32k16> {
-  static constexpr char value[] = ".row.m8n32";
-};
-template <> struct text<wmma_load_c_body_8_words::wmma_load_c_row_m32n8k16> {
-  static constexpr char value[] = ".row.m32n8";
-};
-template <> struct text<wmma_load_c_body_8_words::wmma_load_c_col_m16n16k16> {
-  static constexpr char value[] = ".col.m16n16";
-};
-template <> struct text<wmma_load_c_body_8_words::wmma_load_c_col_m8n32k16> {
-  static constexpr char value[] = ".col.m8n32";
-};
-template <> struct text<wmma_load_c_body_8_words::wmma_load_c_col_m32n8k16> {
-  static constexpr char value[] = ".col.m32n8";
+template <>
+struct spellings<wmma_load_c_body_8_words> {
+  template <wmma_load_c_body_8_words Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".row.m16n16",
+      ".row.m8n32",
+      ".row.m32n8",
+      ".col.m16n16",
+      ".col.m8n32",
+      ".col.m32n8",
+    });
+  }
 };
 
 template <wmma_load_c_body_8_words Words, class AddrPtr, dot_space Space, class DType>

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_L1_CUH
 #define PTXGEN_DETAIL_TAGS_L1_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -24,11 +24,19 @@ using L1_no_allocate_t = L1_t<dot_L1::no_allocate>;
 [[maybe_unused]] static constexpr L1_no_allocate_t L1_no_allocate{}; ///< .L1::no_allocate
 
 namespace detail {
-template <> struct text<dot_L1::evict_normal> { static constexpr char value[] = ".L1::evict_normal"; };
-template <> struct text<dot_L1::evict_unchanged> { static constexpr char value[] = ".L1::evict_unchanged"; };
-template <> struct text<dot_L1::evict_first> { static constexpr char value[] = ".L1::evict_first"; };
-template <> struct text<dot_L1::evict_last> { static constexpr char value[] = ".L1::evict_last"; };
-template <> struct text<dot_L1::no_allocate> { static constexpr char value[] = ".L1::no_allocate"; };
+template <>
+struct spellings<dot_L1> {
+  template <dot_L1 Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".L1::evict_normal",
+      ".L1::evict_unchanged",
+      ".L1::evict_first",
+      ".L1::evict_last",
+      ".L1::no_allocate",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

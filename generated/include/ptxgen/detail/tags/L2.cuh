@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_L2_CUH
 #define PTXGEN_DETAIL_TAGS_L2_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -20,9 +20,17 @@ using L2_evict_last_t = L2_t<dot_L2::evict_last>;
 [[maybe_unused]] static constexpr L2_evict_last_t L2_evict_last{}; ///< .L2::evict_last
 
 namespace detail {
-template <> struct text<dot_L2::evict_normal> { static constexpr char value[] = ".L2::evict_normal"; };
-template <> struct text<dot_L2::evict_first> { static constexpr char value[] = ".L2::evict_first"; };
-template <> struct text<dot_L2::evict_last> { static constexpr char value[] = ".L2::evict_last"; };
+template <>
+struct spellings<dot_L2> {
+  template <dot_L2 Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".L2::evict_normal",
+      ".L2::evict_first",
+      ".L2::evict_last",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_COLLECTOR_CUH
 #define PTXGEN_DETAIL_TAGS_COLLECTOR_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -46,22 +46,30 @@ using collector_b3_discard_t = collector_t<dot_collector::b3_discard>;
 [[maybe_unused]] static constexpr collector_b3_discard_t collector_b3_discard{}; ///< .collector::b3::discard
 
 namespace detail {
-template <> struct text<dot_collector::b0_fill> { static constexpr char value[] = ".collector::b0::fill"; };
-template <> struct text<dot_collector::b0_use> { static constexpr char value[] = ".collector::b0::use"; };
-template <> struct text<dot_collector::b0_lastuse> { static constexpr char value[] = ".collector::b0::lastuse"; };
-template <> struct text<dot_collector::b0_discard> { static constexpr char value[] = ".collector::b0::discard"; };
-template <> struct text<dot_collector::b1_fill> { static constexpr char value[] = ".collector::b1::fill"; };
-template <> struct text<dot_collector::b1_use> { static constexpr char value[] = ".collector::b1::use"; };
-template <> struct text<dot_collector::b1_lastuse> { static constexpr char value[] = ".collector::b1::lastuse"; };
-template <> struct text<dot_collector::b1_discard> { static constexpr char value[] = ".collector::b1::discard"; };
-template <> struct text<dot_collector::b2_fill> { static constexpr char value[] = ".collector::b2::fill"; };
-template <> struct text<dot_collector::b2_use> { static constexpr char value[] = ".collector::b2::use"; };
-template <> struct text<dot_collector::b2_lastuse> { static constexpr char value[] = ".collector::b2::lastuse"; };
-template <> struct text<dot_collector::b2_discard> { static constexpr char value[] = ".collector::b2::discard"; };
-template <> struct text<dot_collector::b3_fill> { static constexpr char value[] = ".collector::b3::fill"; };
-template <> struct text<dot_collector::b3_use> { static constexpr char value[] = ".collector::b3::use"; };
-template <> struct text<dot_collector::b3_lastuse> { static constexpr char value[] = ".collector::b3::lastuse"; };
-template <> struct text<dot_collector::b3_discard> { static constexpr char value[] = ".collector::b3::discard"; };
+template <>
+struct spellings<dot_collector> {
+  template <dot_collector Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".collector::b0::fill",
+      ".collector::b0::use",
+      ".collector::b0::lastuse",
+      ".collector::b0::discard",
+      ".collector::b1::fill",
+      ".collector::b1::use",
+      ".collector::b1::lastuse",
+      ".collector::b1::discard",
+      ".collector::b2::fill",
+      ".collector::b2::use",
+      ".collector::b2::lastuse",
+      ".collector::b2::discard",
+      ".collector::b3::fill",
+      ".collector::b3::use",
+      ".collector::b3::lastuse",
+      ".collector::b3::discard",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_COLLECTOR_A_CUH
 #define PTXGEN_DETAIL_TAGS_COLLECTOR_A_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -22,10 +22,18 @@ using collector_a_discard_t = collector_a_t<dot_collector_a::discard>;
 [[maybe_unused]] static constexpr collector_a_discard_t collector_a_discard{}; ///< .collector::a::discard
 
 namespace detail {
-template <> struct text<dot_collector_a::fill> { static constexpr char value[] = ".collector::a::fill"; };
-template <> struct text<dot_collector_a::use> { static constexpr char value[] = ".collector::a::use"; };
-template <> struct text<dot_collector_a::lastuse> { static constexpr char value[] = ".collector::a::lastuse"; };
-template <> struct text<dot_collector_a::discard> { static constexpr char value[] = ".collector::a::discard"; };
+template <>
+struct spellings<dot_collector_a> {
+  template <dot_collector_a Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".collector::a::fill",
+      ".collector::a::use",
+      ".collector::a::lastuse",
+      ".collector::a::discard",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

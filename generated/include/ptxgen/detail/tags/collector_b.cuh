@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_COLLECTOR_B_CUH
 #define PTXGEN_DETAIL_TAGS_COLLECTOR_B_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -22,10 +22,18 @@ using collector_b_discard_t = collector_b_t<dot_collector_b::discard>;
 [[maybe_unused]] static constexpr collector_b_discard_t collector_b_discard{}; ///< .collector::b::discard
 
 namespace detail {
-template <> struct text<dot_collector_b::fill> { static constexpr char value[] = ".collector::b::fill"; };
-template <> struct text<dot_collector_b::use> { static constexpr char value[] = ".collector::b::use"; };
-template <> struct text<dot_collector_b::lastuse> { static constexpr char value[] = ".collector::b::lastuse"; };
-template <> struct text<dot_collector_b::discard> { static constexpr char value[] = ".collector::b::discard"; };
+template <>
+struct spellings<dot_collector_b> {
+  template <dot_collector_b Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".collector::b::fill",
+      ".collector::b::use",
+      ".collector::b::lastuse",
+      ".collector::b::discard",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

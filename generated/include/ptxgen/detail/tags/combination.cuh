@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_COMBINATION_CUH
 #define PTXGEN_DETAIL_TAGS_COMBINATION_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -20,9 +20,17 @@ using combine_xor_t = combination_t<dot_combination::xor_>;
 [[maybe_unused]] static constexpr combine_xor_t combine_xor{}; ///< .xor
 
 namespace detail {
-template <> struct text<dot_combination::and_> { static constexpr char value[] = ".and"; };
-template <> struct text<dot_combination::or_> { static constexpr char value[] = ".or"; };
-template <> struct text<dot_combination::xor_> { static constexpr char value[] = ".xor"; };
+template <>
+struct spellings<dot_combination> {
+  template <dot_combination Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".and",
+      ".or",
+      ".xor",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

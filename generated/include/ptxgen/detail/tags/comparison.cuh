@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_COMPARISON_CUH
 #define PTXGEN_DETAIL_TAGS_COMPARISON_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -50,24 +50,32 @@ using cmp_nan_t = comparison_t<dot_comparison::nan>;
 [[maybe_unused]] static constexpr cmp_nan_t cmp_nan{}; ///< .nan
 
 namespace detail {
-template <> struct text<dot_comparison::eq> { static constexpr char value[] = ".eq"; };
-template <> struct text<dot_comparison::ne> { static constexpr char value[] = ".ne"; };
-template <> struct text<dot_comparison::lt> { static constexpr char value[] = ".lt"; };
-template <> struct text<dot_comparison::le> { static constexpr char value[] = ".le"; };
-template <> struct text<dot_comparison::gt> { static constexpr char value[] = ".gt"; };
-template <> struct text<dot_comparison::ge> { static constexpr char value[] = ".ge"; };
-template <> struct text<dot_comparison::lo> { static constexpr char value[] = ".lo"; };
-template <> struct text<dot_comparison::ls> { static constexpr char value[] = ".ls"; };
-template <> struct text<dot_comparison::hi> { static constexpr char value[] = ".hi"; };
-template <> struct text<dot_comparison::hs> { static constexpr char value[] = ".hs"; };
-template <> struct text<dot_comparison::equ> { static constexpr char value[] = ".equ"; };
-template <> struct text<dot_comparison::neu> { static constexpr char value[] = ".neu"; };
-template <> struct text<dot_comparison::ltu> { static constexpr char value[] = ".ltu"; };
-template <> struct text<dot_comparison::leu> { static constexpr char value[] = ".leu"; };
-template <> struct text<dot_comparison::gtu> { static constexpr char value[] = ".gtu"; };
-template <> struct text<dot_comparison::geu> { static constexpr char value[] = ".geu"; };
-template <> struct text<dot_comparison::num> { static constexpr char value[] = ".num"; };
-template <> struct text<dot_comparison::nan> { static constexpr char value[] = ".nan"; };
+template <>
+struct spellings<dot_comparison> {
+  template <dot_comparison Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".eq",
+      ".ne",
+      ".lt",
+      ".le",
+      ".gt",
+      ".ge",
+      ".lo",
+      ".ls",
+      ".hi",
+      ".hs",
+      ".equ",
+      ".neu",
+      ".ltu",
+      ".leu",
+      ".gtu",
+      ".geu",
+      ".num",
+      ".nan",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

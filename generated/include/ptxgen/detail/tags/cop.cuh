@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_COP_CUH
 #define PTXGEN_DETAIL_TAGS_COP_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -28,13 +28,21 @@ using cop_wt_t = cop_t<dot_cop::wt>;
 [[maybe_unused]] static constexpr cop_wt_t cop_wt{}; ///< .wt
 
 namespace detail {
-template <> struct text<dot_cop::ca> { static constexpr char value[] = ".ca"; };
-template <> struct text<dot_cop::cg> { static constexpr char value[] = ".cg"; };
-template <> struct text<dot_cop::cs> { static constexpr char value[] = ".cs"; };
-template <> struct text<dot_cop::lu> { static constexpr char value[] = ".lu"; };
-template <> struct text<dot_cop::cv> { static constexpr char value[] = ".cv"; };
-template <> struct text<dot_cop::wb> { static constexpr char value[] = ".wb"; };
-template <> struct text<dot_cop::wt> { static constexpr char value[] = ".wt"; };
+template <>
+struct spellings<dot_cop> {
+  template <dot_cop Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".ca",
+      ".cg",
+      ".cs",
+      ".lu",
+      ".cv",
+      ".wb",
+      ".wt",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_CTA_GROUP_CUH
 #define PTXGEN_DETAIL_TAGS_CTA_GROUP_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -18,8 +18,16 @@ using cta_group_2_t = cta_group_t<dot_cta_group::cta_group_2>;
 [[maybe_unused]] static constexpr cta_group_2_t cta_group_2{}; ///< .cta_group::2
 
 namespace detail {
-template <> struct text<dot_cta_group::cta_group_1> { static constexpr char value[] = ".cta_group::1"; };
-template <> struct text<dot_cta_group::cta_group_2> { static constexpr char value[] = ".cta_group::2"; };
+template <>
+struct spellings<dot_cta_group> {
+  template <dot_cta_group Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".cta_group::1",
+      ".cta_group::2",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_FACTOR_CUH
 #define PTXGEN_DETAIL_TAGS_FACTOR_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -28,13 +28,21 @@ using factor_ue8m0x4_t = factor_t<dot_factor::ue8m0x4>;
 [[maybe_unused]] static constexpr factor_ue8m0x4_t factor_ue8m0x4{}; ///< .ue8m0x4
 
 namespace detail {
-template <> struct text<dot_factor::e5m2x4> { static constexpr char value[] = ".e5m2x4"; };
-template <> struct text<dot_factor::e4m3x4> { static constexpr char value[] = ".e4m3x4"; };
-template <> struct text<dot_factor::e3m2x4> { static constexpr char value[] = ".e3m2x4"; };
-template <> struct text<dot_factor::e2m3x4> { static constexpr char value[] = ".e2m3x4"; };
-template <> struct text<dot_factor::e2m1x4> { static constexpr char value[] = ".e2m1x4"; };
-template <> struct text<dot_factor::e2m1p4x4> { static constexpr char value[] = ".e2m1p4x4"; };
-template <> struct text<dot_factor::ue8m0x4> { static constexpr char value[] = ".ue8m0x4"; };
+template <>
+struct spellings<dot_factor> {
+  template <dot_factor Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".e5m2x4",
+      ".e4m3x4",
+      ".e3m2x4",
+      ".e2m3x4",
+      ".e2m1x4",
+      ".e2m1p4x4",
+      ".ue8m0x4",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

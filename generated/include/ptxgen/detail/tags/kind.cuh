@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_KIND_CUH
 #define PTXGEN_DETAIL_TAGS_KIND_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -30,14 +30,22 @@ using kind_ti16_t = kind_t<dot_kind::ti16>;
 [[maybe_unused]] static constexpr kind_ti16_t kind_ti16{}; ///< .kind::ti16
 
 namespace detail {
-template <> struct text<dot_kind::f16> { static constexpr char value[] = ".kind::f16"; };
-template <> struct text<dot_kind::f8f6f4> { static constexpr char value[] = ".kind::f8f6f4"; };
-template <> struct text<dot_kind::i8> { static constexpr char value[] = ".kind::i8"; };
-template <> struct text<dot_kind::mxf4> { static constexpr char value[] = ".kind::mxf4"; };
-template <> struct text<dot_kind::mxf4nvf4> { static constexpr char value[] = ".kind::mxf4nvf4"; };
-template <> struct text<dot_kind::mxf8f6f4> { static constexpr char value[] = ".kind::mxf8f6f4"; };
-template <> struct text<dot_kind::tf32> { static constexpr char value[] = ".kind::tf32"; };
-template <> struct text<dot_kind::ti16> { static constexpr char value[] = ".kind::ti16"; };
+template <>
+struct spellings<dot_kind> {
+  template <dot_kind Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".kind::f16",
+      ".kind::f8f6f4",
+      ".kind::i8",
+      ".kind::mxf4",
+      ".kind::mxf4nvf4",
+      ".kind::mxf8f6f4",
+      ".kind::tf32",
+      ".kind::ti16",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_LAYOUT_CUH
 #define PTXGEN_DETAIL_TAGS_LAYOUT_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -18,8 +18,16 @@ using layout_v1_t = layout_t<dot_layout::v1>;
 [[maybe_unused]] static constexpr layout_v1_t layout_v1{}; ///< .layout::v1
 
 namespace detail {
-template <> struct text<dot_layout::v0> { static constexpr char value[] = ".layout::v0"; };
-template <> struct text<dot_layout::v1> { static constexpr char value[] = ".layout::v1"; };
+template <>
+struct spellings<dot_layout> {
+  template <dot_layout Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".layout::v0",
+      ".layout::v1",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_OP_CUH
 #define PTXGEN_DETAIL_TAGS_OP_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -34,16 +34,24 @@ using op_exch_t = op_t<dot_op::exch>;
 [[maybe_unused]] static constexpr op_exch_t op_exch{}; ///< .exch
 
 namespace detail {
-template <> struct text<dot_op::add> { static constexpr char value[] = ".add"; };
-template <> struct text<dot_op::dec> { static constexpr char value[] = ".dec"; };
-template <> struct text<dot_op::inc> { static constexpr char value[] = ".inc"; };
-template <> struct text<dot_op::max> { static constexpr char value[] = ".max"; };
-template <> struct text<dot_op::min> { static constexpr char value[] = ".min"; };
-template <> struct text<dot_op::and_op> { static constexpr char value[] = ".and"; };
-template <> struct text<dot_op::or_op> { static constexpr char value[] = ".or"; };
-template <> struct text<dot_op::xor_op> { static constexpr char value[] = ".xor"; };
-template <> struct text<dot_op::cas> { static constexpr char value[] = ".cas"; };
-template <> struct text<dot_op::exch> { static constexpr char value[] = ".exch"; };
+template <>
+struct spellings<dot_op> {
+  template <dot_op Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".add",
+      ".dec",
+      ".inc",
+      ".max",
+      ".min",
+      ".and",
+      ".or",
+      ".xor",
+      ".cas",
+      ".exch",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_PHASE_TYPE_CUH
 #define PTXGEN_DETAIL_TAGS_PHASE_TYPE_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -18,8 +18,16 @@ using mbarrier_phase_conditional_t = mbarrier_phase_t<dot_phase_type::conditiona
 [[maybe_unused]] static constexpr mbarrier_phase_conditional_t mbarrier_phase_conditional{}; ///< .phase_type::conditional
 
 namespace detail {
-template <> struct text<dot_phase_type::primary> { static constexpr char value[] = ".phase_type::primary"; };
-template <> struct text<dot_phase_type::conditional> { static constexpr char value[] = ".phase_type::conditional"; };
+template <>
+struct spellings<dot_phase_type> {
+  template <dot_phase_type Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".phase_type::primary",
+      ".phase_type::conditional",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

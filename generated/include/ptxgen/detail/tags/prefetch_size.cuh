@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_PREFETCH_SIZE_CUH
 #define PTXGEN_DETAIL_TAGS_PREFETCH_SIZE_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -20,9 +20,17 @@ using L2_256B_t = prefetch_size_t<dot_prefetch_size::prefetch_size_256B>;
 [[maybe_unused]] static constexpr L2_256B_t L2_256B{}; ///< .L2::256B
 
 namespace detail {
-template <> struct text<dot_prefetch_size::prefetch_size_64B> { static constexpr char value[] = ".L2::64B"; };
-template <> struct text<dot_prefetch_size::prefetch_size_128B> { static constexpr char value[] = ".L2::128B"; };
-template <> struct text<dot_prefetch_size::prefetch_size_256B> { static constexpr char value[] = ".L2::256B"; };
+template <>
+struct spellings<dot_prefetch_size> {
+  template <dot_prefetch_size Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".L2::64B",
+      ".L2::128B",
+      ".L2::256B",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

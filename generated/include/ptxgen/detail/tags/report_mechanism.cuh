@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_REPORT_MECHANISM_CUH
 #define PTXGEN_DETAIL_TAGS_REPORT_MECHANISM_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -26,12 +26,20 @@ using mbarrier_report_valid_per_element_ff_t = report_mechanism_t<dot_report_mec
 [[maybe_unused]] static constexpr mbarrier_report_valid_per_element_ff_t mbarrier_report_valid_per_element_ff{}; ///< .mbarrier::report::validity::per_element::ff
 
 namespace detail {
-template <> struct text<dot_report_mechanism::disabled> { static constexpr char value[] = ".mbarrier::report::disabled"; };
-template <> struct text<dot_report_mechanism::per_16bytes_80000000> { static constexpr char value[] = ".mbarrier::report::validity::per_16bytes::80000000"; };
-template <> struct text<dot_report_mechanism::per_16bytes_8000> { static constexpr char value[] = ".mbarrier::report::validity::per_16bytes::8000"; };
-template <> struct text<dot_report_mechanism::per_16bytes_80> { static constexpr char value[] = ".mbarrier::report::validity::per_16bytes::80"; };
-template <> struct text<dot_report_mechanism::per_16bytes_8> { static constexpr char value[] = ".mbarrier::report::validity::per_16bytes::8"; };
-template <> struct text<dot_report_mechanism::per_element_ff> { static constexpr char value[] = ".mbarrier::report::validity::per_element::ff"; };
+template <>
+struct spellings<dot_report_mechanism> {
+  template <dot_report_mechanism Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".mbarrier::report::disabled",
+      ".mbarrier::report::validity::per_16bytes::80000000",
+      ".mbarrier::report::validity::per_16bytes::8000",
+      ".mbarrier::report::validity::per_16bytes::80",
+      ".mbarrier::report::validity::per_16bytes::8",
+      ".mbarrier::report::validity::per_element::ff",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

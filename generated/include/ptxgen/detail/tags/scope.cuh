@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_SCOPE_CUH
 #define PTXGEN_DETAIL_TAGS_SCOPE_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -22,10 +22,18 @@ using scope_sys_t = scope_t<dot_scope::sys>;
 [[maybe_unused]] static constexpr scope_sys_t scope_sys{}; ///< .sys
 
 namespace detail {
-template <> struct text<dot_scope::cta> { static constexpr char value[] = ".cta"; };
-template <> struct text<dot_scope::cluster> { static constexpr char value[] = ".cluster"; };
-template <> struct text<dot_scope::gpu> { static constexpr char value[] = ".gpu"; };
-template <> struct text<dot_scope::sys> { static constexpr char value[] = ".sys"; };
+template <>
+struct spellings<dot_scope> {
+  template <dot_scope Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".cta",
+      ".cluster",
+      ".gpu",
+      ".sys",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_SEM_CUH
 #define PTXGEN_DETAIL_TAGS_SEM_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -28,13 +28,21 @@ using sem_volatile_t = sem_t<dot_sem::volatile_>;
 [[maybe_unused]] static constexpr sem_volatile_t sem_volatile{}; ///< .volatile
 
 namespace detail {
-template <> struct text<dot_sem::acq_rel> { static constexpr char value[] = ".acq_rel"; };
-template <> struct text<dot_sem::acquire> { static constexpr char value[] = ".acquire"; };
-template <> struct text<dot_sem::relaxed> { static constexpr char value[] = ".relaxed"; };
-template <> struct text<dot_sem::release> { static constexpr char value[] = ".release"; };
-template <> struct text<dot_sem::sc> { static constexpr char value[] = ".sc"; };
-template <> struct text<dot_sem::weak> { static constexpr char value[] = ".weak"; };
-template <> struct text<dot_sem::volatile_> { static constexpr char value[] = ".volatile"; };
+template <>
+struct spellings<dot_sem> {
+  template <dot_sem Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".acq_rel",
+      ".acquire",
+      ".relaxed",
+      ".release",
+      ".sc",
+      ".weak",
+      ".volatile",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

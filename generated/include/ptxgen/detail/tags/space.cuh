@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_SPACE_CUH
 #define PTXGEN_DETAIL_TAGS_SPACE_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -28,12 +28,21 @@ using space_generic_t = space_t<dot_space::generic>;
 [[maybe_unused]] static constexpr space_generic_t space_generic{}; ///< No modifier
 
 namespace detail {
-template <> struct text<dot_space::global> { static constexpr char value[] = ".global"; };
-template <> struct text<dot_space::cluster> { static constexpr char value[] = ".shared::cluster"; };
-template <> struct text<dot_space::shared> { static constexpr char value[] = ".shared::cta"; };
-template <> struct text<dot_space::local> { static constexpr char value[] = ".local"; };
-template <> struct text<dot_space::constant> { static constexpr char value[] = ".const"; };
-template <> struct text<dot_space::param> { static constexpr char value[] = ".param"; };
+template <>
+struct spellings<dot_space> {
+  template <dot_space Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".global",
+      ".shared::cluster",
+      ".shared::cta",
+      ".local",
+      ".const",
+      ".param",
+      "",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

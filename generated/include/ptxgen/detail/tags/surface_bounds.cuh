@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_SURFACE_BOUNDS_CUH
 #define PTXGEN_DETAIL_TAGS_SURFACE_BOUNDS_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -20,9 +20,17 @@ using bounds_zero_t = surface_bounds_t<dot_surface_bounds::zero>;
 [[maybe_unused]] static constexpr bounds_zero_t bounds_zero{}; ///< .zero
 
 namespace detail {
-template <> struct text<dot_surface_bounds::trap> { static constexpr char value[] = ".trap"; };
-template <> struct text<dot_surface_bounds::clamp> { static constexpr char value[] = ".clamp"; };
-template <> struct text<dot_surface_bounds::zero> { static constexpr char value[] = ".zero"; };
+template <>
+struct spellings<dot_surface_bounds> {
+  template <dot_surface_bounds Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".trap",
+      ".clamp",
+      ".zero",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

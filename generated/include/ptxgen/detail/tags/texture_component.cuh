@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_TEXTURE_COMPONENT_CUH
 #define PTXGEN_DETAIL_TAGS_TEXTURE_COMPONENT_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -22,10 +22,18 @@ using component_a_t = texture_component_t<dot_texture_component::a>;
 [[maybe_unused]] static constexpr component_a_t component_a{}; ///< .a
 
 namespace detail {
-template <> struct text<dot_texture_component::r> { static constexpr char value[] = ".r"; };
-template <> struct text<dot_texture_component::g> { static constexpr char value[] = ".g"; };
-template <> struct text<dot_texture_component::b> { static constexpr char value[] = ".b"; };
-template <> struct text<dot_texture_component::a> { static constexpr char value[] = ".a"; };
+template <>
+struct spellings<dot_texture_component> {
+  template <dot_texture_component Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".r",
+      ".g",
+      ".b",
+      ".a",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

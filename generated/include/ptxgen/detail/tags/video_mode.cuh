@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_VIDEO_MODE_CUH
 #define PTXGEN_DETAIL_TAGS_VIDEO_MODE_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -22,10 +22,18 @@ using video_shr15_t = video_mode_t<dot_video_mode::shr15>;
 [[maybe_unused]] static constexpr video_shr15_t video_shr15{}; ///< .shr15
 
 namespace detail {
-template <> struct text<dot_video_mode::clamp> { static constexpr char value[] = ".clamp"; };
-template <> struct text<dot_video_mode::wrap> { static constexpr char value[] = ".wrap"; };
-template <> struct text<dot_video_mode::shr7> { static constexpr char value[] = ".shr7"; };
-template <> struct text<dot_video_mode::shr15> { static constexpr char value[] = ".shr15"; };
+template <>
+struct spellings<dot_video_mode> {
+  template <dot_video_mode Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".clamp",
+      ".wrap",
+      ".shr7",
+      ".shr15",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

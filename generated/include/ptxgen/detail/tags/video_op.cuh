@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_VIDEO_OP_CUH
 #define PTXGEN_DETAIL_TAGS_VIDEO_OP_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -20,9 +20,17 @@ using video_max_t = video_op_t<dot_video_op::max>;
 [[maybe_unused]] static constexpr video_max_t video_max{}; ///< .max
 
 namespace detail {
-template <> struct text<dot_video_op::add> { static constexpr char value[] = ".add"; };
-template <> struct text<dot_video_op::min> { static constexpr char value[] = ".min"; };
-template <> struct text<dot_video_op::max> { static constexpr char value[] = ".max"; };
+template <>
+struct spellings<dot_video_op> {
+  template <dot_video_op Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".add",
+      ".min",
+      ".max",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

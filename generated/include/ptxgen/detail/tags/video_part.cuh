@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_VIDEO_PART_CUH
 #define PTXGEN_DETAIL_TAGS_VIDEO_PART_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -18,8 +18,16 @@ using part_h_t = video_part_t<dot_video_part::h>;
 [[maybe_unused]] static constexpr part_h_t part_h{}; ///< .h
 
 namespace detail {
-template <> struct text<dot_video_part::b> { static constexpr char value[] = ".b"; };
-template <> struct text<dot_video_part::h> { static constexpr char value[] = ".h"; };
+template <>
+struct spellings<dot_video_part> {
+  template <dot_video_part Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".b",
+      ".h",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

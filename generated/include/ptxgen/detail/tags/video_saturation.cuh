@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_VIDEO_SATURATION_CUH
 #define PTXGEN_DETAIL_TAGS_VIDEO_SATURATION_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -16,7 +16,15 @@ using video_sat_t = video_saturation_t<dot_video_saturation::sat>;
 [[maybe_unused]] static constexpr video_sat_t video_sat{}; ///< .sat
 
 namespace detail {
-template <> struct text<dot_video_saturation::sat> { static constexpr char value[] = ".sat"; };
+template <>
+struct spellings<dot_video_saturation> {
+  template <dot_video_saturation Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".sat",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

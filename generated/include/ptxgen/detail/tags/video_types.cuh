@@ -3,7 +3,7 @@
 #ifndef PTXGEN_DETAIL_TAGS_VIDEO_TYPES_CUH
 #define PTXGEN_DETAIL_TAGS_VIDEO_TYPES_CUH
 
-#include "../constants.cuh"
+#include "../splicing.cuh"
 
 namespace ptxgen {
 
@@ -38,18 +38,26 @@ using types_s32_s32_t = video_types_t<dot_video_types::s32_s32>;
 [[maybe_unused]] static constexpr types_s32_s32_t types_s32_s32{}; ///< .s32.s32
 
 namespace detail {
-template <> struct text<dot_video_types::u32_u32_u32> { static constexpr char value[] = ".u32.u32.u32"; };
-template <> struct text<dot_video_types::u32_u32_s32> { static constexpr char value[] = ".u32.u32.s32"; };
-template <> struct text<dot_video_types::u32_s32_u32> { static constexpr char value[] = ".u32.s32.u32"; };
-template <> struct text<dot_video_types::u32_s32_s32> { static constexpr char value[] = ".u32.s32.s32"; };
-template <> struct text<dot_video_types::s32_u32_u32> { static constexpr char value[] = ".s32.u32.u32"; };
-template <> struct text<dot_video_types::s32_u32_s32> { static constexpr char value[] = ".s32.u32.s32"; };
-template <> struct text<dot_video_types::s32_s32_u32> { static constexpr char value[] = ".s32.s32.u32"; };
-template <> struct text<dot_video_types::s32_s32_s32> { static constexpr char value[] = ".s32.s32.s32"; };
-template <> struct text<dot_video_types::u32_u32> { static constexpr char value[] = ".u32.u32"; };
-template <> struct text<dot_video_types::u32_s32> { static constexpr char value[] = ".u32.s32"; };
-template <> struct text<dot_video_types::s32_u32> { static constexpr char value[] = ".s32.u32"; };
-template <> struct text<dot_video_types::s32_s32> { static constexpr char value[] = ".s32.s32"; };
+template <>
+struct spellings<dot_video_types> {
+  template <dot_video_types Tag>
+  PTXGEN_HOST_DEVICE static constexpr const char* of() {
+    return spelling_at(static_cast<int>(Tag), {
+      ".u32.u32.u32",
+      ".u32.u32.s32",
+      ".u32.s32.u32",
+      ".u32.s32.s32",
+      ".s32.u32.u32",
+      ".s32.u32.s32",
+      ".s32.s32.u32",
+      ".s32.s32.s32",
+      ".u32.u32",
+      ".u32.s32",
+      ".s32.u32",
+      ".s32.s32",
+    });
+  }
+};
 } // namespace detail
 
 } // namespace ptxgen

@@ -15,7 +15,7 @@ namespace ptxgen {
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
@@ -39,7 +39,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
@@ -63,7 +63,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
@@ -87,7 +87,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
@@ -111,7 +111,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
@@ -135,7 +135,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
@@ -159,7 +159,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
@@ -183,7 +183,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
@@ -207,7 +207,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
@@ -231,7 +231,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
@@ -255,7 +255,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
@@ -279,7 +279,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
+template <class = void>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
