@@ -181,12 +181,8 @@ def test_a_hip_build_sees_that_nothing_is_available():
     assert subprocess.run(command, input=source, text=True, check=False).returncode == 0
 
 
-def test_nvrtc_makes_a_global_only_of_the_tag_texts_that_a_kernel_splices():
-    def strings(body):
-        source = f"#include <ptxgen/ptx.cuh>\nusing namespace ptxgen;\n__global__ void k() {{ {body} }}"
-        ptx = toolchains.compiler("nvrtc").compile(source, "sm_90a", [f"-I{INCLUDE}"]).ptx
-        arrays = re.findall(r"^\.global .*\.b8 \w+\[\d+\] = \{(.*)\};", ptx, re.MULTILINE)
-        return {bytes(map(int, array.split(","))) for array in arrays}
-
-    assert strings("") == set()
-    assert strings("fence(sem_acq_rel, scope_gpu);") == {b".acq_rel", b".gpu"}
+def test_nvrtc_puts_no_text_of_a_tag_into_the_ptx_as_a_global():
+    source = "#include <ptxgen/ptx.cuh>\nusing namespace ptxgen;\n__global__ void k() { fence(sem_sc, scope_gpu); }"
+    ptx = toolchains.compiler("nvrtc").compile(source, "sm_90a", [f"-I{INCLUDE}"]).ptx
+    assert "fence.sc.gpu;" in ptx
+    assert re.findall(r"^\.global .*\.b8 \w+\[\d+\] = .*", ptx, re.MULTILINE) == []

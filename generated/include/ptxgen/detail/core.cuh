@@ -69,8 +69,8 @@ PTXGEN_HOST_DEVICE constexpr int bits_of() {
 
 template <class Type>
 struct traits {
-  static constexpr char kind = kind_of<Type>();
-  static constexpr int bits = bits_of<Type>(), size = bits / 8;
+  enum : char { kind = kind_of<Type>() }; // NVRTC would make a global of a static member
+  enum : int { bits = bits_of<Type>(), size = bits / 8 };
 };
 
 template <class Type>
