@@ -155,11 +155,10 @@ def statement(leaf: Leaf, signature: Signature, macro: str, staged: bool = False
 
 
 def _compact(block: Statement) -> Statement:
-    """Puts a guarded instruction on one line with its braces and declarations, as it is written by hand."""
+    """Puts a guarded instruction on one line with its braces and its predicate, as it is written by hand."""
     number, place = block.opcode_at
     opening = [f"{line[0]} " for line in block.text[:number]]
-    text = [[*opening, *block.text[number]], *block.text[number + 1 : -1]]
-    text[-1] = [*text[-1], " }"]
+    text = [[*opening, *block.text[number], " }"]]
     return replace(block, text=text, opcode_at=(0, slice(place.start + number, place.stop + number)))
 
 
@@ -201,7 +200,8 @@ class _Builder:
         result.text += [list(map(self.spell, line.parts)) for line in lines]
         result.text += [[line] for line in self.stores + (["}"] if is_block else [])]
         result.after += self.returned
-        return _compact(result) if self.signature.guard else result
+        has_only_a_guard = self.signature.guard and len(self.declared) == len(lines) == 1
+        return _compact(result) if has_only_a_guard else result
 
     def bind(self, section: list[str], constraint: str, value: str, length: int = 0) -> list[str]:
         """Adds a register, or an array of `length`, to the outputs or the inputs, and gives their names in the text."""

@@ -67,8 +67,9 @@ class Renderer:
 
     def listings(self, instructions: Sequence[Entry]) -> Iterator[File]:
         """What lists all instructions."""
-        left_out = [f"{each.stem}.cuh" for each in instructions if each.header != "umbrella"]
-        about = ["Every instruction" + f", except these large tables: {', '.join(left_out)}" * bool(left_out) + "."]
+        left_out = [f"{entry.stem}.cuh" for entry in instructions if entry.header != "umbrella"]
+        exception = f", except these large tables: {', '.join(left_out)}" if left_out else ""
+        about = [f"Every instruction{exception}."]
         builders = meanings.builder_headers({name for entry in instructions for name in entry.meanings}, self.tables)
         headers = [*builders, *(entry.included_as for entry in instructions if entry.header == "umbrella")]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/ptx.cuh", about=about, headers=headers)

@@ -293,9 +293,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 value_, "
-          "{%3, %4}; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8.exch.b128 d_, [%2], value_;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 6, Sem, Scope, Space)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "mov.b128 value_, {%3, %4};\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ atom%6%7%8.exch.b128 d_, [%2], value_;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 6, Sem, Scope, Space)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
@@ -326,9 +333,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 value_, "
-          "{%3, %4}; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7.shared.exch.b128 d_, [%2], value_;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 6, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "mov.b128 value_, {%3, %4};\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ atom%6%7.shared.exch.b128 d_, [%2], value_;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 6, Sem, Scope)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -360,9 +374,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 value_, "
-          "{%3, %4}; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7.shared::cluster.exch.b128 d_, [%2], value_;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 6, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "mov.b128 value_, {%3, %4};\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ atom%6%7.shared::cluster.exch.b128 d_, [%2], value_;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 6, Sem, Scope)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -467,10 +488,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .b128 expected_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, "
-          "%1}; mov.b128 expected_, {%3, %4}; mov.b128 value_, {%5, %6}; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "atom%8%9%10.cas.b128 d_, [%2], expected_, value_;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 8, Sem, Scope, Space)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 expected_;\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "mov.b128 expected_, {%3, %4};\n\t"
+      "mov.b128 value_, {%5, %6};\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ atom%8%9%10.cas.b128 d_, [%2], expected_, value_;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 8, Sem, Scope, Space)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]),
         "l"(value_reg.r[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
@@ -508,10 +537,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .b128 expected_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, "
-          "%1}; mov.b128 expected_, {%3, %4}; mov.b128 value_, {%5, %6}; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "atom%8%9.shared.cas.b128 d_, [%2], expected_, value_;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 8, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 expected_;\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "mov.b128 expected_, {%3, %4};\n\t"
+      "mov.b128 value_, {%5, %6};\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ atom%8%9.shared.cas.b128 d_, [%2], expected_, value_;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 8, Sem, Scope)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]),
         "l"(value_reg.r[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -549,10 +586,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .b128 expected_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, "
-          "%1}; mov.b128 expected_, {%3, %4}; mov.b128 value_, {%5, %6}; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "atom%8%9.shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 8, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 expected_;\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "mov.b128 expected_, {%3, %4};\n\t"
+      "mov.b128 value_, {%5, %6};\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ atom%8%9.shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 8, Sem, Scope)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]),
         "l"(value_reg.r[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -800,9 +845,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 value_, "
-          "{%3, %4}; setp.ne.b32 guard_, %6, 0; @guard_ atom%7%8%9.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 7, Sem, Scope, Space)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "mov.b128 value_, {%3, %4};\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ atom%7%8%9.exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 7, Sem, Scope, Space)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)

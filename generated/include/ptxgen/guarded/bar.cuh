@@ -37,8 +37,14 @@ PTXGEN_DEVICE void bar_arrive(bool guard, uint32_t id, uint32_t threads) {
 template <class Guard>
 PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, bool vote) {
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile("{ .reg .pred vote_; .reg .pred guard_; setp.ne.b32 vote_, %2, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "bar.red.popc.u32 %0, %1, vote_; }"
+  asm volatile(
+    "{\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ bar.red.popc.u32 %0, %1, vote_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -48,8 +54,14 @@ PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, bool vote) {
 template <class Guard>
 PTXGEN_DEVICE uint32_t bar_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile("{ .reg .pred vote_; .reg .pred guard_; setp.ne.b32 vote_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "bar.red.popc.u32 %0, %1, %2, vote_; }"
+  asm volatile(
+    "{\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ bar.red.popc.u32 %0, %1, %2, vote_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -60,9 +72,16 @@ template <class Guard>
 PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-        "setp.ne.b32 guard_, %3, 0; @guard_ bar.red.and.pred d_, %1, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ bar.red.and.pred d_, %1, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -73,9 +92,16 @@ template <class Guard>
 PTXGEN_DEVICE bool bar_red_and(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ bar.red.and.pred d_, %1, %2, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ bar.red.and.pred d_, %1, %2, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -86,9 +112,16 @@ template <class Guard>
 PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-        "setp.ne.b32 guard_, %3, 0; @guard_ bar.red.or.pred d_, %1, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ bar.red.or.pred d_, %1, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -99,9 +132,16 @@ template <class Guard>
 PTXGEN_DEVICE bool bar_red_or(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ bar.red.or.pred d_, %1, %2, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ bar.red.or.pred d_, %1, %2, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -114,17 +154,31 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-          "setp.ne.b32 guard_, %3, 0; @guard_ bar.red.and.pred d_, %1, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ bar.red.and.pred d_, %1, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-          "setp.ne.b32 guard_, %3, 0; @guard_ bar.red.or.pred d_, %1, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ bar.red.or.pred d_, %1, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
@@ -137,17 +191,31 @@ PTXGEN_DEVICE bool bar_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads,
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ bar.red.and.pred d_, %1, %2, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ bar.red.and.pred d_, %1, %2, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ bar.red.or.pred d_, %1, %2, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ bar.red.or.pred d_, %1, %2, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");

@@ -70,8 +70,14 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile("{ .reg .pred vote_; .reg .pred guard_; setp.ne.b32 vote_, %2, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "barrier.red.popc.u32 %0, %1, vote_; }"
+  asm volatile(
+    "{\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ barrier.red.popc.u32 %0, %1, vote_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -82,8 +88,14 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile("{ .reg .pred vote_; .reg .pred guard_; setp.ne.b32 vote_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "barrier.red.popc.u32 %0, %1, %2, vote_; }"
+  asm volatile(
+    "{\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ barrier.red.popc.u32 %0, %1, %2, vote_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -94,8 +106,14 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile("{ .reg .pred vote_; .reg .pred guard_; setp.ne.b32 vote_, %2, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "barrier.red.popc.aligned.u32 %0, %1, vote_; }"
+  asm volatile(
+    "{\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ barrier.red.popc.aligned.u32 %0, %1, vote_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -106,8 +124,14 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile("{ .reg .pred vote_; .reg .pred guard_; setp.ne.b32 vote_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "barrier.red.popc.aligned.u32 %0, %1, %2, vote_; }"
+  asm volatile(
+    "{\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ barrier.red.popc.aligned.u32 %0, %1, %2, vote_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -119,9 +143,16 @@ PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-        "setp.ne.b32 guard_, %3, 0; @guard_ barrier.red.and.pred d_, %1, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ barrier.red.and.pred d_, %1, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -133,9 +164,16 @@ PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, uint32_t threads, b
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ barrier.red.and.pred d_, %1, %2, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ barrier.red.and.pred d_, %1, %2, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -147,9 +185,16 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, bool vote) 
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-        "setp.ne.b32 guard_, %3, 0; @guard_ barrier.red.and.aligned.pred d_, %1, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ barrier.red.and.aligned.pred d_, %1, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -161,9 +206,16 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, uint32_t th
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ barrier.red.and.aligned.pred d_, %1, %2, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ barrier.red.and.aligned.pred d_, %1, %2, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -175,9 +227,16 @@ PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-        "setp.ne.b32 guard_, %3, 0; @guard_ barrier.red.or.pred d_, %1, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ barrier.red.or.pred d_, %1, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -189,9 +248,16 @@ PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, uint32_t threads, bo
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ barrier.red.or.pred d_, %1, %2, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ barrier.red.or.pred d_, %1, %2, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -203,9 +269,16 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-        "setp.ne.b32 guard_, %3, 0; @guard_ barrier.red.or.aligned.pred d_, %1, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %2, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ barrier.red.or.aligned.pred d_, %1, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -217,9 +290,16 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, uint32_t thr
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ barrier.red.or.aligned.pred d_, %1, %2, vote_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred vote_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 vote_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ barrier.red.or.aligned.pred d_, %1, %2, vote_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
     : "memory");
@@ -233,17 +313,31 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-          "setp.ne.b32 guard_, %3, 0; @guard_ barrier.red.and.pred d_, %1, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ barrier.red.and.pred d_, %1, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-          "setp.ne.b32 guard_, %3, 0; @guard_ barrier.red.or.pred d_, %1, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ barrier.red.or.pred d_, %1, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
@@ -257,17 +351,31 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t thre
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ barrier.red.and.pred d_, %1, %2, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ barrier.red.and.pred d_, %1, %2, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ barrier.red.or.pred d_, %1, %2, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ barrier.red.or.pred d_, %1, %2, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
@@ -281,17 +389,31 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool 
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-          "setp.ne.b32 guard_, %3, 0; @guard_ barrier.red.and.aligned.pred d_, %1, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ barrier.red.and.aligned.pred d_, %1, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %2, 0; "
-          "setp.ne.b32 guard_, %3, 0; @guard_ barrier.red.or.aligned.pred d_, %1, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ barrier.red.or.aligned.pred d_, %1, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
@@ -305,17 +427,31 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, uint3
   auto d = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Op == dot_op::and_op)
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ barrier.red.and.aligned.pred d_, %1, %2, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ barrier.red.and.aligned.pred d_, %1, %2, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile(
-      "{ .reg .pred d_; .reg .pred vote_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 vote_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ barrier.red.or.aligned.pred d_, %1, %2, vote_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred vote_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 vote_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ barrier.red.or.aligned.pred d_, %1, %2, vote_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(id), "r"(threads), "r"(detail::to<uint32_t>(vote)), "r"(detail::bit(guard))
       : "memory");

@@ -24,10 +24,16 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Guard guard, An
   auto canceled = detail::fallback<uint32_t, bool>(guard);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
-    "{ .reg .pred canceled_; .reg .b128 answer_; .reg .pred guard_; setp.ne.b32 canceled_, %0, 0; mov.b128 answer_, "
-        "{%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 "
-        "canceled_, answer_;\n\t"
-    "selp.b32 %0, 1, 0, canceled_; }"
+    "{\n\t"
+    ".reg .pred canceled_;\n\t"
+    ".reg .b128 answer_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 canceled_, %0, 0;\n\t"
+    "mov.b128 answer_, {%1, %2};\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 canceled_, answer_;\n\t"
+    "selp.b32 %0, 1, 0, canceled_;\n\t"
+    "}"
     : "+r"(canceled)
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]), "r"(detail::bit(guard)));
   return detail::to<bool>(canceled);
@@ -42,8 +48,14 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true);
   auto [indexes_reg] = detail::each_to<uint32_t>(indexes);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm("{ .reg .b128 answer_; .reg .pred guard_; mov.b128 answer_, {%4, %5}; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 {%0, %1, %2, %3}, answer_; }"
+  asm(
+    "{\n\t"
+    ".reg .b128 answer_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "mov.b128 answer_, {%4, %5};\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 {%0, %1, %2, %3}, answer_;\n\t"
+    "}"
     : "+r"(indexes_reg[0]), "+r"(indexes_reg[1]), "+r"(indexes_reg[2]), "+r"(indexes_reg[3])
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]), "r"(detail::bit(guard)));
   detail::copy(indexes, indexes_reg);
@@ -64,8 +76,14 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(Guard g
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_X", true);
   auto index = detail::fallback<uint32_t, Result>(guard);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm("{ .reg .b128 answer_; .reg .pred guard_; mov.b128 answer_, {%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 %0, answer_; }"
+  asm(
+    "{\n\t"
+    ".reg .b128 answer_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "mov.b128 answer_, {%1, %2};\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 %0, answer_;\n\t"
+    "}"
     : "+r"(index)
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]), "r"(detail::bit(guard)));
   return detail::to<Result>(index);
@@ -79,8 +97,14 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(Guard g
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Y", true);
   auto index = detail::fallback<uint32_t, Result>(guard);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm("{ .reg .b128 answer_; .reg .pred guard_; mov.b128 answer_, {%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 %0, answer_; }"
+  asm(
+    "{\n\t"
+    ".reg .b128 answer_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "mov.b128 answer_, {%1, %2};\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 %0, answer_;\n\t"
+    "}"
     : "+r"(index)
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]), "r"(detail::bit(guard)));
   return detail::to<Result>(index);
@@ -94,8 +118,14 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(Guard g
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Z", true);
   auto index = detail::fallback<uint32_t, Result>(guard);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
-  asm("{ .reg .b128 answer_; .reg .pred guard_; mov.b128 answer_, {%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 %0, answer_; }"
+  asm(
+    "{\n\t"
+    ".reg .b128 answer_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "mov.b128 answer_, {%1, %2};\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 %0, answer_;\n\t"
+    "}"
     : "+r"(index)
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]), "r"(detail::bit(guard)));
   return detail::to<Result>(index);

@@ -80,8 +80,14 @@ PTXGEN_DEVICE void cp_async_ca(
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 guard_, "
-      "%4, 0; @guard_ cp.async.ca.shared.global%5 [%0], [%1], %2, ignore_; }", 5, PrefetchSizeHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cp.async.ca.shared.global%5 [%0], [%1], %2, ignore_;\n\t"
+    "}", 5, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
@@ -158,8 +164,14 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 guard_, "
-      "%5, 0; @guard_ cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4; }", 6, PrefetchSizeHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4;\n\t"
+    "}", 6, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
       "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
@@ -268,16 +280,28 @@ PTXGEN_DEVICE void cp_async(
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 "
-        "guard_, %4, 0; @guard_ cp.async.ca.shared.global%5 [%0], [%1], %2, ignore_; }", 5, PrefetchSizeHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ cp.async.ca.shared.global%5 [%0], [%1], %2, ignore_;\n\t"
+      "}", 5, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 "
-        "guard_, %4, 0; @guard_ cp.async.cg.shared.global%5 [%0], [%1], %2, ignore_; }", 5, PrefetchSizeHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ cp.async.cg.shared.global%5 [%0], [%1], %2, ignore_;\n\t"
+      "}", 5, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
@@ -386,18 +410,28 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async");
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 "
-        "guard_, %5, 0; @guard_ cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4; }", 6,
-        PrefetchSizeHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ cp.async.ca.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4;\n\t"
+      "}", 6, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 "
-        "guard_, %5, 0; @guard_ cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4; }", 6,
-        PrefetchSizeHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred ignore_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 ignore_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4;\n\t"
+      "}", 6, PrefetchSizeHint)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
@@ -468,8 +502,14 @@ PTXGEN_DEVICE void cp_async_cg(
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 guard_, "
-      "%4, 0; @guard_ cp.async.cg.shared.global%5 [%0], [%1], %2, ignore_; }", 5, PrefetchSizeHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cp.async.cg.shared.global%5 [%0], [%1], %2, ignore_;\n\t"
+    "}", 5, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
@@ -547,8 +587,14 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 guard_, "
-      "%5, 0; @guard_ cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4; }", 6, PrefetchSizeHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ cp.async.cg.shared.global.L2::cache_hint%6 [%0], [%1], %2, ignore_, %4;\n\t"
+    "}", 6, PrefetchSizeHint)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
       "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)

@@ -18,9 +18,16 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; "
-        "@guard_ cvt.u8.u8 d_, a_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u8.u8 d_, a_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -30,8 +37,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_u16(Guard guard, uint16_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u8.u16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u8.u16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -41,8 +54,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_u32(Guard guard, uint32_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u8.u32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u8.u32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -52,8 +71,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_u64(Guard guard, uint64_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u8.u64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u8.u64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "l"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -63,9 +88,16 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; "
-        "@guard_ cvt.u8.s8 d_, a_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u8.s8 d_, a_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -75,8 +107,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_s16(Guard guard, int16_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u8.s16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u8.s16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -86,8 +124,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_s32(Guard guard, int32_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u8.s32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u8.s32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -97,8 +141,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_u8_s64(Guard guard, int64_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u8.s64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u8.s64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "l"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -107,7 +157,14 @@ PTXGEN_DEVICE uint8_t cvt_u8_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint16_t cvt_u16_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -143,7 +200,14 @@ PTXGEN_DEVICE uint16_t cvt_u16_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint16_t cvt_u16_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -179,7 +243,14 @@ PTXGEN_DEVICE uint16_t cvt_u16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u32.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u32.u8 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -215,7 +286,14 @@ PTXGEN_DEVICE uint32_t cvt_u32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_u32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u32.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u32.s8 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -251,7 +329,14 @@ PTXGEN_DEVICE uint32_t cvt_u32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint64_t cvt_u64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u64.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u64.u8 %0, a_;\n\t"
+    "}"
     : "+l"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -287,7 +372,14 @@ PTXGEN_DEVICE uint64_t cvt_u64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint64_t cvt_u64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.u64.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.u64.s8 %0, a_;\n\t"
+    "}"
     : "+l"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -324,9 +416,16 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; "
-        "@guard_ cvt.s8.u8 d_, a_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s8.u8 d_, a_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -336,8 +435,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_u16(Guard guard, uint16_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s8.u16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s8.u16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -347,8 +452,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_u32(Guard guard, uint32_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s8.u32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s8.u32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -358,8 +469,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_u64(Guard guard, uint64_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s8.u64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s8.u64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "l"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -369,9 +486,16 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; "
-        "@guard_ cvt.s8.s8 d_, a_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s8.s8 d_, a_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -381,8 +505,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_s16(Guard guard, int16_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s8.s16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s8.s16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -392,8 +522,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_s32(Guard guard, int32_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s8.s32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s8.s32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -403,8 +539,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_s8_s64(Guard guard, int64_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s8.s64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s8.s64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "l"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -413,7 +555,14 @@ PTXGEN_DEVICE int8_t cvt_s8_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int16_t cvt_s16_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int16_t>(d);
@@ -449,7 +598,14 @@ PTXGEN_DEVICE int16_t cvt_s16_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int16_t cvt_s16_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int16_t>(d);
@@ -485,7 +641,14 @@ PTXGEN_DEVICE int16_t cvt_s16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s32.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s32.u8 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int32_t>(d);
@@ -521,7 +684,14 @@ PTXGEN_DEVICE int32_t cvt_s32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int32_t cvt_s32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s32.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s32.s8 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int32_t>(d);
@@ -557,7 +727,14 @@ PTXGEN_DEVICE int32_t cvt_s32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int64_t cvt_s64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint64_t, int64_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s64.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s64.u8 %0, a_;\n\t"
+    "}"
     : "+l"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int64_t>(d);
@@ -593,7 +770,14 @@ PTXGEN_DEVICE int64_t cvt_s64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE int64_t cvt_s64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint64_t, int64_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.s64.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.s64.s8 %0, a_;\n\t"
+    "}"
     : "+l"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int64_t>(d);
@@ -630,8 +814,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(Guard guard, uint16_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u8.u16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u8.u16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -641,8 +831,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(Guard guard, uint32_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u8.u32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u8.u32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -652,8 +848,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(Guard guard, uint64_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u8.u64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u8.u64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "l"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -663,9 +865,16 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; "
-        "@guard_ cvt.sat.u8.s8 d_, a_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u8.s8 d_, a_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -675,8 +884,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(Guard guard, int16_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u8.s16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u8.s16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -686,8 +901,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(Guard guard, int32_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u8.s32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u8.s32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -697,8 +918,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s64(Guard guard, int64_t a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u8.s64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u8.s64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "l"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -725,7 +952,14 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -770,7 +1004,14 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u32.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u32.s8 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -806,7 +1047,14 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.u64.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.u64.s8 %0, a_;\n\t"
+    "}"
     : "+l"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -843,9 +1091,16 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; "
-        "@guard_ cvt.sat.s8.u8 d_, a_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.s8.u8 d_, a_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -855,8 +1110,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u16(Guard guard, uint16_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.s8.u16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.s8.u16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -866,8 +1127,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u32(Guard guard, uint32_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.s8.u32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.s8.u32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -877,8 +1144,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u64(Guard guard, uint64_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.s8.u64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.s8.u64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "l"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -888,8 +1161,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s16(Guard guard, int16_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.s8.s16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.s8.s16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -899,8 +1178,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s32(Guard guard, int32_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.s8.s32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.s8.s32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -910,8 +1195,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s64(Guard guard, int64_t a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.s8.s64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.sat.s8.s64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "l"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -1004,7 +1295,14 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.f16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1052,7 +1350,14 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.f16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1101,7 +1406,14 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(Guard guard, uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", "PTXGEN_HAS_CVT_RN_BF16_U8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.bf16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1153,7 +1465,14 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(Guard guard, int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", "PTXGEN_HAS_CVT_RN_BF16_S8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.bf16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1201,7 +1520,14 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f32.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1237,7 +1563,14 @@ PTXGEN_DEVICE float cvt_rn_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f32.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1273,7 +1606,14 @@ PTXGEN_DEVICE float cvt_rn_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rn_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f64.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.f64.u8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1309,7 +1649,14 @@ PTXGEN_DEVICE double cvt_rn_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rn_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f64.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.f64.s8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1348,8 +1695,14 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.sat.f16.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.sat.f16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1397,8 +1750,14 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.sat.f16.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.sat.f16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1443,8 +1802,14 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.sat.f32.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.sat.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1480,8 +1845,14 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.sat.f32.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.sat.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1517,8 +1888,14 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.sat.f64.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.sat.f64.u8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1554,8 +1931,14 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.sat.f64.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.sat.f64.s8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1591,8 +1974,14 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.ftz.f32.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.ftz.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1628,8 +2017,14 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.ftz.f32.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.ftz.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1665,8 +2060,14 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.ftz.sat.f32.u8 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.ftz.sat.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1702,8 +2103,14 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.ftz.sat.f32.s8 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.ftz.sat.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1742,7 +2149,14 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.f16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.f16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1790,7 +2204,14 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.f16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.f16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1839,7 +2260,14 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(Guard guard, uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", "PTXGEN_HAS_CVT_RZ_BF16_U8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.bf16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.bf16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1891,7 +2319,14 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(Guard guard, int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", "PTXGEN_HAS_CVT_RZ_BF16_S8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.bf16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.bf16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -1939,7 +2374,14 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.f32.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -1975,7 +2417,14 @@ PTXGEN_DEVICE float cvt_rz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.f32.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2011,7 +2460,14 @@ PTXGEN_DEVICE float cvt_rz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rz_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.f64.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.f64.u8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2047,7 +2503,14 @@ PTXGEN_DEVICE double cvt_rz_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rz_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.f64.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.f64.s8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2086,8 +2549,14 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.sat.f16.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.sat.f16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -2135,8 +2604,14 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.sat.f16.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.sat.f16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -2181,8 +2656,14 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.sat.f32.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.sat.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2218,8 +2699,14 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.sat.f32.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.sat.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2255,8 +2742,14 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.sat.f64.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.sat.f64.u8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2292,8 +2785,14 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.sat.f64.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.sat.f64.s8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2329,8 +2828,14 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ftz.f32.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.ftz.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2366,8 +2871,14 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ftz.f32.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.ftz.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2403,8 +2914,14 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ftz.sat.f32.u8 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.ftz.sat.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2440,8 +2957,14 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ftz.sat.f32.s8 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.ftz.sat.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2480,7 +3003,14 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.f16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.f16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -2528,7 +3058,14 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.f16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.f16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -2577,7 +3114,14 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(Guard guard, uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", "PTXGEN_HAS_CVT_RM_BF16_U8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.bf16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.bf16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -2629,7 +3173,14 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(Guard guard, int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", "PTXGEN_HAS_CVT_RM_BF16_S8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.bf16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.bf16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -2677,7 +3228,14 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.f32.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2713,7 +3271,14 @@ PTXGEN_DEVICE float cvt_rm_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.f32.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2749,7 +3314,14 @@ PTXGEN_DEVICE float cvt_rm_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rm_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.f64.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.f64.u8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2785,7 +3357,14 @@ PTXGEN_DEVICE double cvt_rm_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rm_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.f64.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.f64.s8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2824,8 +3403,14 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.sat.f16.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.sat.f16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -2873,8 +3458,14 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.sat.f16.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.sat.f16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -2919,8 +3510,14 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.sat.f32.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.sat.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2956,8 +3553,14 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.sat.f32.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.sat.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -2993,8 +3596,14 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.sat.f64.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.sat.f64.u8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3030,8 +3639,14 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.sat.f64.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.sat.f64.s8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3067,8 +3682,14 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.ftz.f32.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.ftz.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3104,8 +3725,14 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.ftz.f32.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.ftz.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3141,8 +3768,14 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.ftz.sat.f32.u8 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.ftz.sat.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3178,8 +3811,14 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rm.ftz.sat.f32.s8 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rm.ftz.sat.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3218,7 +3857,14 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.f16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.f16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -3266,7 +3912,14 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.f16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.f16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -3315,7 +3968,14 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(Guard guard, uint8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", "PTXGEN_HAS_CVT_RP_BF16_U8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.bf16.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.bf16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -3367,7 +4027,14 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(Guard guard, int8_t a) {
       "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", "PTXGEN_HAS_CVT_RP_BF16_S8", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.bf16.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.bf16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -3415,7 +4082,14 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.f32.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3451,7 +4125,14 @@ PTXGEN_DEVICE float cvt_rp_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.f32.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3487,7 +4168,14 @@ PTXGEN_DEVICE float cvt_rp_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rp_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.f64.u8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.f64.u8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3523,7 +4211,14 @@ PTXGEN_DEVICE double cvt_rp_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rp_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.f64.s8 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.f64.s8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3562,8 +4257,14 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.sat.f16.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.sat.f16.u8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -3611,8 +4312,14 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.sat.f16.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.sat.f16.s8 %0, a_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -3657,8 +4364,14 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.sat.f32.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.sat.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3694,8 +4407,14 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.sat.f32.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.sat.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3731,8 +4450,14 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.sat.f64.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.sat.f64.u8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3768,8 +4493,14 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<double, double>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.sat.f64.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.sat.f64.s8 %0, a_;\n\t"
+    "}"
     : "+d"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3805,8 +4536,14 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ftz.f32.u8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.ftz.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3842,8 +4579,14 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ftz.f32.s8 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.ftz.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3879,8 +4622,14 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s64(Guard guard, int64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u8(Guard guard, uint8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ftz.sat.f32.u8 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.ftz.sat.f32.u8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3916,8 +4665,14 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u64(Guard guard, uint64_t a) {
 template <class Guard>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s8(Guard guard, int8_t a) {
   auto d = detail::fallback<float, float>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ftz.sat.f32.s8 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rp.ftz.sat.f32.s8 %0, a_;\n\t"
+    "}"
     : "+f"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return d;
@@ -3956,8 +4711,14 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.u8.f16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.u8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -3970,9 +4731,14 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(Guard guard, AType a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", "PTXGEN_HAS_CVT_RNI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.u8.bf16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.u8.bf16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -3982,8 +4748,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.u8.f32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -3993,8 +4765,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.u8.f64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.u8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4129,8 +4907,14 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.s8.f16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.s8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4143,9 +4927,14 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(Guard guard, AType a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", "PTXGEN_HAS_CVT_RNI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.s8.bf16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.s8.bf16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4155,8 +4944,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.s8.f32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4166,8 +4961,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.s8.f64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.s8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4302,9 +5103,14 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.sat.u8.f16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.sat.u8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4314,9 +5120,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.sat.u8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.sat.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4326,9 +5137,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.sat.u8.f64 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.sat.u8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4427,9 +5243,14 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.sat.s8.f16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.sat.s8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4439,9 +5260,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.sat.s8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.sat.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4451,9 +5277,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.sat.s8.f64 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.sat.s8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4550,9 +5381,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.ftz.u8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.ftz.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4589,9 +5425,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_ftz_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.ftz.s8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.ftz.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4628,9 +5469,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.ftz.sat.u8.f32 "
-        "d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.ftz.sat.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4667,9 +5513,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_ftz_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.ftz.sat.s8.f32 "
-        "d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rni.ftz.sat.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4708,8 +5559,14 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.u8.f16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.u8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4722,9 +5579,14 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(Guard guard, AType a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", "PTXGEN_HAS_CVT_RZI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.u8.bf16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.u8.bf16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4734,8 +5596,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.u8.f32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4745,8 +5613,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.u8.f64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.u8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -4881,8 +5755,14 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.s8.f16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.s8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4895,9 +5775,14 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(Guard guard, AType a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", "PTXGEN_HAS_CVT_RZI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.s8.bf16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.s8.bf16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4907,8 +5792,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.s8.f32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -4918,8 +5809,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.s8.f64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.s8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5054,9 +5951,14 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.sat.u8.f16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.sat.u8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5066,9 +5968,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.sat.u8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.sat.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5078,9 +5985,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.sat.u8.f64 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.sat.u8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5179,9 +6091,14 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.sat.s8.f16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.sat.s8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5191,9 +6108,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.sat.s8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.sat.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5203,9 +6125,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.sat.s8.f64 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.sat.s8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5302,9 +6229,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.ftz.u8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.ftz.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5341,9 +6273,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.ftz.s8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.ftz.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5380,9 +6317,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.ftz.sat.u8.f32 "
-        "d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.ftz.sat.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5419,9 +6361,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.ftz.sat.s8.f32 "
-        "d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rzi.ftz.sat.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5460,8 +6407,14 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.u8.f16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.u8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5474,9 +6427,14 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(Guard guard, AType a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", "PTXGEN_HAS_CVT_RMI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.u8.bf16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.u8.bf16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5486,8 +6444,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.u8.f32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5497,8 +6461,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.u8.f64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.u8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5633,8 +6603,14 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.s8.f16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.s8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5647,9 +6623,14 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(Guard guard, AType a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", "PTXGEN_HAS_CVT_RMI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.s8.bf16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.s8.bf16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5659,8 +6640,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.s8.f32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5670,8 +6657,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.s8.f64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.s8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5806,9 +6799,14 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.sat.u8.f16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.sat.u8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5818,9 +6816,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.sat.u8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.sat.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5830,9 +6833,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.sat.u8.f64 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.sat.u8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -5931,9 +6939,14 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.sat.s8.f16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.sat.s8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5943,9 +6956,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.sat.s8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.sat.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -5955,9 +6973,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.sat.s8.f64 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.sat.s8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6054,9 +7077,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.ftz.u8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.ftz.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6093,9 +7121,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.ftz.s8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.ftz.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6132,9 +7165,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.ftz.sat.u8.f32 "
-        "d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.ftz.sat.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6171,9 +7209,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.ftz.sat.s8.f32 "
-        "d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rmi.ftz.sat.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6212,8 +7255,14 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.u8.f16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.u8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6226,9 +7275,14 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(Guard guard, AType a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", "PTXGEN_HAS_CVT_RPI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.u8.bf16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.u8.bf16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6238,8 +7292,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.u8.f32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6249,8 +7309,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.u8.f64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.u8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6385,8 +7451,14 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.s8.f16 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.s8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6399,9 +7471,14 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(Guard guard, AType a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", "PTXGEN_HAS_CVT_RPI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.s8.bf16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.s8.bf16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6411,8 +7488,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.s8.f32 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6422,8 +7505,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.s8.f64 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.s8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6558,9 +7647,14 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.sat.u8.f16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.sat.u8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6570,9 +7664,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.sat.u8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.sat.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6582,9 +7681,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.sat.u8.f64 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.sat.u8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6683,9 +7787,14 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(Guard guard, AType a) {
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.sat.s8.f16 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.sat.s8.f16 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6695,9 +7804,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.sat.s8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.sat.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6707,9 +7821,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(Guard guard, double a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.sat.s8.f64 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.sat.s8.f64 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "d"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6806,9 +7925,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.ftz.u8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.ftz.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6845,9 +7969,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.ftz.s8.f32 d_, "
-        "%1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.ftz.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -6884,9 +8013,14 @@ template <class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_sat_u8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.ftz.sat.u8.f32 "
-        "d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.ftz.sat.u8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<uint8_t>(d);
@@ -6923,9 +8057,14 @@ template <class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_sat_s8_f32(Guard guard, float a) {
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.ftz.sat.s8.f32 "
-        "d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rpi.ftz.sat.s8.f32 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(a), "r"(detail::bit(guard)));
   return detail::to<int8_t>(d);
@@ -9439,8 +10578,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9457,8 +10602,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9475,8 +10626,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9493,8 +10650,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9512,9 +10675,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9580,9 +10750,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rn.satfinite.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9600,8 +10775,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9619,8 +10800,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9638,8 +10825,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9657,8 +10850,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9677,9 +10876,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9697,8 +10903,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9716,8 +10928,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9735,8 +10953,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9754,8 +10978,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9774,9 +11004,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9847,9 +11084,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rn.satfinite.relu.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9867,8 +11109,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9886,8 +11134,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9905,8 +11159,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9924,8 +11184,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -9944,9 +11210,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10012,9 +11285,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rz.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10031,8 +11309,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10049,8 +11333,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10067,8 +11357,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10085,8 +11381,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10104,9 +11406,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10172,9 +11481,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rz.satfinite.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10192,8 +11506,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10211,8 +11531,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10230,8 +11556,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10249,8 +11581,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10269,9 +11607,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10337,9 +11682,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rz.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10357,8 +11707,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10376,8 +11732,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10395,8 +11757,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10414,8 +11782,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10434,9 +11808,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10507,9 +11888,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rz.satfinite.relu.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10527,8 +11913,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10546,8 +11938,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10565,8 +11963,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10584,8 +11988,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10604,9 +12014,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10625,8 +12042,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10645,8 +12068,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10665,8 +12094,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10685,8 +12120,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10705,8 +12146,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10725,8 +12172,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10745,8 +12198,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10765,8 +12224,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10786,9 +12251,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10808,9 +12280,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10950,9 +12429,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.pzo.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10969,9 +12453,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -10990,8 +12479,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11010,8 +12505,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11030,8 +12531,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11050,8 +12557,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11070,8 +12583,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11090,8 +12609,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11110,8 +12635,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11130,8 +12661,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11151,9 +12688,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11173,9 +12717,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11194,8 +12745,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11214,8 +12771,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11234,8 +12797,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11254,8 +12823,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11274,8 +12849,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11294,8 +12875,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11314,8 +12901,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11334,8 +12927,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11355,9 +12954,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11377,9 +12983,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11524,9 +13137,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11543,9 +13161,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11564,8 +13187,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11584,8 +13213,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11604,8 +13239,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11624,8 +13265,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11644,8 +13291,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11664,8 +13317,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11684,8 +13343,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11704,8 +13369,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11725,9 +13396,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11747,9 +13425,16 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11885,9 +13570,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rz.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11903,9 +13593,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rz.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11924,8 +13619,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11944,8 +13645,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11964,8 +13671,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -11984,8 +13697,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12004,8 +13723,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12024,8 +13749,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12044,8 +13775,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12064,8 +13801,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12085,9 +13828,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12107,9 +13857,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12249,9 +14006,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rz.satfinite.pzo.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12268,9 +14030,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rz.satfinite.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12289,8 +14056,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12309,8 +14082,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12329,8 +14108,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12349,8 +14134,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12369,8 +14160,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12389,8 +14186,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12409,8 +14212,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12429,8 +14238,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12450,9 +14265,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12472,9 +14294,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12619,9 +14448,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rz.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12638,9 +14472,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rz.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12659,8 +14498,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12679,8 +14524,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12699,8 +14550,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12719,8 +14576,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12739,8 +14602,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12759,8 +14628,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12779,8 +14654,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12799,8 +14680,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12820,9 +14707,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12842,9 +14736,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -12989,9 +14890,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13008,9 +14914,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13029,8 +14940,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13049,8 +14966,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13069,8 +14992,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13089,8 +15018,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13109,8 +15044,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13129,8 +15070,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13149,8 +15096,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13169,8 +15122,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13190,9 +15149,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13212,9 +15178,16 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 d_, %0; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13331,8 +15304,14 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13362,8 +15341,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13393,8 +15378,14 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13424,8 +15415,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %3;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13500,8 +15497,14 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13520,8 +15523,14 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13570,8 +15579,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13590,8 +15605,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13640,8 +15661,14 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13660,8 +15687,14 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13710,8 +15743,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -13730,8 +15769,14 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 scale_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 scale_, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -14673,9 +16718,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rn.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -14718,9 +16768,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rn.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -14768,8 +16823,14 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16x2.e2m1x2 %0, "
-      "a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.f16x2.e2m1x2 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -14817,8 +16878,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-      "cvt.rn.relu.f16x2.e2m1x2 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.relu.f16x2.e2m1x2 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15099,9 +17166,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15117,9 +17189,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15232,9 +17309,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15251,9 +17333,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
       true);
   auto d = detail::fallback<uint16_t, Result>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
+    "{\n\t"
+    ".reg .b8 d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 d_, %0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_;\n\t"
+    "}"
     : "+h"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15378,8 +17465,14 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16x2.e2m1x2 "
-      "%0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.bf16x2.e2m1x2 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15475,8 +17568,14 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, 
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15556,8 +17655,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-      "cvt.rn.satfinite.bf16x2.e2m1x2 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.bf16x2.e2m1x2 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15657,8 +17762,14 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard,
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15738,8 +17849,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-      "cvt.rn.relu.bf16x2.e2m1x2 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.relu.bf16x2.e2m1x2 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15839,8 +17956,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, ATyp
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -15925,8 +18048,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2",
       true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-      "cvt.rn.relu.satfinite.bf16x2.e2m1x2 %0, a_; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ cvt.rn.relu.satfinite.bf16x2.e2m1x2 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -16026,8 +18155,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard g
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
       "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 a_, %1;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
+    "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);

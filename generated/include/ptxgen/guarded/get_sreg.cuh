@@ -375,9 +375,14 @@ PTXGEN_DEVICE bool get_sreg_is_explicit_cluster(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", "PTXGEN_HAS_GET_SREG_IS_EXPLICIT_CLUSTER", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred d_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 guard_, %1, 0; @guard_ mov.pred d_, "
-        "%%is_explicit_cluster;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %1, 0;\n\t"
+    "@guard_ mov.pred d_, %%is_explicit_cluster;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::bit(guard)));
   return detail::to<bool>(d);

@@ -24,54 +24,84 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
   if constexpr (Space == dot_space::global) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred inside_; .reg .pred guard_; setp.ne.b32 inside_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "isspacep.global inside_, %1;\n\t"
-      "selp.b32 %0, 1, 0, inside_; }"
+      "{\n\t"
+      ".reg .pred inside_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 inside_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ isspacep.global inside_, %1;\n\t"
+      "selp.b32 %0, 1, 0, inside_;\n\t"
+      "}"
       : "+r"(inside)
       : "l"(addr), "r"(detail::bit(guard)));
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::shared) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred inside_; .reg .pred guard_; setp.ne.b32 inside_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "isspacep.shared inside_, %1;\n\t"
-      "selp.b32 %0, 1, 0, inside_; }"
+      "{\n\t"
+      ".reg .pred inside_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 inside_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ isspacep.shared inside_, %1;\n\t"
+      "selp.b32 %0, 1, 0, inside_;\n\t"
+      "}"
       : "+r"(inside)
       : "l"(addr), "r"(detail::bit(guard)));
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::cluster) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred inside_; .reg .pred guard_; setp.ne.b32 inside_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "isspacep.shared::cluster inside_, %1;\n\t"
-      "selp.b32 %0, 1, 0, inside_; }"
+      "{\n\t"
+      ".reg .pred inside_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 inside_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ isspacep.shared::cluster inside_, %1;\n\t"
+      "selp.b32 %0, 1, 0, inside_;\n\t"
+      "}"
       : "+r"(inside)
       : "l"(addr), "r"(detail::bit(guard)));
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::local) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred inside_; .reg .pred guard_; setp.ne.b32 inside_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "isspacep.local inside_, %1;\n\t"
-      "selp.b32 %0, 1, 0, inside_; }"
+      "{\n\t"
+      ".reg .pred inside_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 inside_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ isspacep.local inside_, %1;\n\t"
+      "selp.b32 %0, 1, 0, inside_;\n\t"
+      "}"
       : "+r"(inside)
       : "l"(addr), "r"(detail::bit(guard)));
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::constant) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred inside_; .reg .pred guard_; setp.ne.b32 inside_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "isspacep.const inside_, %1;\n\t"
-      "selp.b32 %0, 1, 0, inside_; }"
+      "{\n\t"
+      ".reg .pred inside_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 inside_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ isspacep.const inside_, %1;\n\t"
+      "selp.b32 %0, 1, 0, inside_;\n\t"
+      "}"
       : "+r"(inside)
       : "l"(addr), "r"(detail::bit(guard)));
     return detail::to<bool>(inside);
   } else if constexpr (Space == dot_space::param) {
     auto inside = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred inside_; .reg .pred guard_; setp.ne.b32 inside_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "isspacep.param inside_, %1;\n\t"
-      "selp.b32 %0, 1, 0, inside_; }"
+      "{\n\t"
+      ".reg .pred inside_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 inside_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ isspacep.param inside_, %1;\n\t"
+      "selp.b32 %0, 1, 0, inside_;\n\t"
+      "}"
       : "+r"(inside)
       : "l"(addr), "r"(detail::bit(guard)));
     return detail::to<bool>(inside);

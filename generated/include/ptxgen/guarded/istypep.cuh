@@ -16,9 +16,14 @@ PTXGEN_DEVICE bool istypep_texref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.texref", "PTXGEN_HAS_ISTYPEP_TEXREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ istypep.texref p_, "
-        "%1;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ istypep.texref p_, %1;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "l"(handle), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -29,9 +34,14 @@ PTXGEN_DEVICE bool istypep_samplerref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", "PTXGEN_HAS_ISTYPEP_SAMPLERREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ istypep.samplerref "
-        "p_, %1;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ istypep.samplerref p_, %1;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "l"(handle), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -42,9 +52,14 @@ PTXGEN_DEVICE bool istypep_surfref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", "PTXGEN_HAS_ISTYPEP_SURFREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ istypep.surfref p_, "
-        "%1;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ istypep.surfref p_, %1;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "l"(handle), "r"(detail::bit(guard)));
   return detail::to<bool>(p);

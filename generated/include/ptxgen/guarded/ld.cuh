@@ -99,9 +99,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
       L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "ld%3%4%5%6%7%8.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld%3%4%5%6%7%8.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -141,9 +146,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld%4%5%6%7%8%9.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4%5%6%7%8%9.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -152,9 +162,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "ld%3%4.shared%5.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }", 3, Sem, Scope, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld%3%4.shared%5.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, Sem, Scope, CopHint)
       : "+h"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -190,9 +205,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld%4%5.shared%6.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }", 4, Sem, Scope, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4%5.shared%6.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, Sem, Scope, CopHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -201,9 +221,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "ld%3%4.shared::cluster%5.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }", 3, Sem, Scope, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld%3%4.shared::cluster%5.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, Sem, Scope, CopHint)
       : "+h"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -239,9 +264,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld%4%5.shared::cluster%6.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }", 4, Sem, Scope, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4%5.shared::cluster%6.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, Sem, Scope, CopHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -261,9 +291,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "ld%3.local%4.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }", 3, Sem, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld%3.local%4.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, Sem, CopHint)
       : "+h"(d)
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -295,9 +330,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld%4.local%5.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }", 4, Sem, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4.local%5.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, Sem, CopHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -305,9 +345,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "ld.const%3.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }", 3, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.const%3.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, CopHint)
       : "+h"(d)
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -339,9 +384,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld.const%4.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }", 4, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.const%4.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, CopHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -349,9 +399,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "ld.param%3.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }", 3, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.param%3.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, CopHint)
       : "+h"(d)
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -383,9 +438,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld.param%4.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }", 4, CopHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.param%4.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, CopHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -505,10 +565,16 @@ PTXGEN_DEVICE void ld(
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%3, 0; @guard_ ld%4%5%6%7%8%9.v2.b8 {d_0, d_1}, [%2];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4%5%6%7%8%9.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -548,13 +614,20 @@ PTXGEN_DEVICE void ld(
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11.v4.b8 {d_0, d_1, d_2, d_3}, "
-          "[%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ ld%6%7%8%9%10%11.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -584,10 +657,16 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%3, 0; @guard_ ld%4%5.shared%6.v2.b8 {d_0, d_1}, [%2];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4%5.shared%6.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 4, Sem, Scope, CopHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, Sem, Scope, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -627,12 +706,20 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7.shared%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ ld%6%7.shared%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, CopHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, Scope, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -662,10 +749,16 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%3, 0; @guard_ ld%4%5.shared::cluster%6.v2.b8 {d_0, d_1}, [%2];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4%5.shared::cluster%6.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 4, Sem, Scope, CopHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, Sem, Scope, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -705,13 +798,20 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7.shared::cluster%8.v4.b8 {d_0, d_1, d_2, d_3}, "
-          "[%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ ld%6%7.shared::cluster%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, CopHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, Scope, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -764,10 +864,16 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%3, 0; @guard_ ld%4.local%5.v2.b8 {d_0, d_1}, [%2];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4.local%5.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 4, Sem, CopHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, Sem, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -803,12 +909,20 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6.local%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ ld%6.local%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, Sem, CopHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -835,10 +949,16 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%3, 0; @guard_ ld.const%4.v2.b8 {d_0, d_1}, [%2];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.const%4.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 4, CopHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -874,12 +994,20 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.const%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ ld.const%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, CopHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -906,10 +1034,16 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%3, 0; @guard_ ld.param%4.v2.b8 {d_0, d_1}, [%2];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.param%4.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 4, CopHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -945,12 +1079,20 @@ PTXGEN_DEVICE void ld(
       Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.param%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ ld.param%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, CopHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, CopHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
@@ -1082,9 +1224,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld%4%5%6%7%8.L2::cache_hint%9.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld%4%5%6%7%8.L2::cache_hint%9.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -1120,9 +1267,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "ld%5%6%7%8%9.L2::cache_hint%10.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld%5%6%7%8%9.L2::cache_hint%10.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -1215,10 +1367,16 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%4, 0; @guard_ ld%5%6%7%8%9.L2::cache_hint%10.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld%5%6%7%8%9.L2::cache_hint%10.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -1257,13 +1415,20 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld%7%8%9%10%11.L2::cache_hint%12.v4.b8 {d_0, d_1, "
-          "d_2, d_3}, [%4], %5;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ ld%7%8%9%10%11.L2::cache_hint%12.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 7, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 7, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -2154,9 +2319,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "ld.mmio%3.sys%4.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }", 3, Sem, Space)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.mmio%3.sys%4.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, Sem, Space)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
@@ -2188,9 +2358,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld.mmio%4.sys%5.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }", 4, Sem, Space)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.mmio%4.sys%5.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, Sem, Space)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
@@ -2219,17 +2394,27 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile(
-        "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-            "ld.global.b8.proxy::readonly d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_; }"
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_, %0;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ ld.global.b8.proxy::readonly d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
         : "+h"(d)
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile(
-        "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.b8.proxy::readonly "
-            "d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_; }"
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_, %0;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ ld.b8.proxy::readonly d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
         : "+h"(d)
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
@@ -2297,17 +2482,27 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile(
-        "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.b8 d_, "
-            "[%1].unified;\n\t"
-        "cvt.u16.u8 %0, d_; }"
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_, %0;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ ld.global.b8 d_, [%1].unified;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
         : "+h"(d)
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile(
-        "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.b8 d_, "
-            "[%1].unified;\n\t"
-        "cvt.u16.u8 %0, d_; }"
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_, %0;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ ld.b8 d_, [%1].unified;\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
         : "+h"(d)
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
@@ -2373,19 +2568,31 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile(
-        "{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; "
-            "@guard_ ld.global.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_0, %0;\n\t"
+        "cvt.u8.u16 d_1, %1;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@guard_ ld.global.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1; }"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
         : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile(
-        "{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; "
-            "@guard_ ld.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_0, %0;\n\t"
+        "cvt.u8.u16 d_1, %1;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@guard_ ld.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1; }"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
         : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
@@ -2433,23 +2640,39 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile(
-        "{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 "
-            "d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_0, %0;\n\t"
+        "cvt.u8.u16 d_1, %1;\n\t"
+        "cvt.u8.u16 d_2, %2;\n\t"
+        "cvt.u8.u16 d_3, %3;\n\t"
+        "setp.ne.b32 guard_, %5, 0;\n\t"
+        "@guard_ ld.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1;\n\t"
         "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3; }"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile(
-        "{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 "
-            "d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_0, %0;\n\t"
+        "cvt.u8.u16 d_1, %1;\n\t"
+        "cvt.u8.u16 d_2, %2;\n\t"
+        "cvt.u8.u16 d_3, %3;\n\t"
+        "setp.ne.b32 guard_, %5, 0;\n\t"
+        "@guard_ ld.v4.b8 {d_0, d_1, d_2, d_3}, [%4].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1;\n\t"
         "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3; }"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");

@@ -59,9 +59,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "ld.global%3.nc%4%5.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }", 3, CopHint, L1Hint, PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global%3.nc%4%5.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -97,9 +102,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld.global%4.nc%5%6.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }", 4, CopHint, L1Hint, PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global%4.nc%5%6.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -156,10 +166,16 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%3, 0; @guard_ ld.global%4.nc%5%6.v2.b8 {d_0, d_1}, [%2];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global%4.nc%5%6.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 4, CopHint, L1Hint, PrefetchSizeHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -195,13 +211,20 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8.v4.b8 {d_0, d_1, d_2, d_3}, "
-          "[%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ ld.global%6.nc%7%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, CopHint, L1Hint, PrefetchSizeHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
@@ -289,9 +312,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld.global%4.nc%5.L2::cache_hint%6.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }", 4, CopHint, L1Hint, PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global%4.nc%5.L2::cache_hint%6.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 4, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -327,9 +355,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "ld.global%5.nc%6.L2::cache_hint%7.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 5, CopHint, L1Hint, PrefetchSizeHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global%5.nc%6.L2::cache_hint%7.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -383,10 +416,16 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%4, 0; @guard_ ld.global%5.nc%6.L2::cache_hint%7.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global%5.nc%6.L2::cache_hint%7.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 5, CopHint, L1Hint, PrefetchSizeHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 5, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
@@ -422,13 +461,20 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld.global%7.nc%8.L2::cache_hint%9.v4.b8 {d_0, d_1, "
-          "d_2, d_3}, [%4], %5;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ ld.global%7.nc%8.L2::cache_hint%9.v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 7, CopHint, L1Hint, PrefetchSizeHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 7, CopHint, L1Hint, PrefetchSizeHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)

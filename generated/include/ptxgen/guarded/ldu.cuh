@@ -24,16 +24,27 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile(
-        "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ldu.global.b8 d_, "
-            "[%1];\n\t"
-        "cvt.u16.u8 %0, d_; }"
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_, %0;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ ldu.global.b8 d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
         : "+h"(d)
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile(
-        "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ldu.b8 d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_; }"
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_, %0;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ ldu.b8 d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
         : "+h"(d)
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
@@ -81,17 +92,27 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
       asm volatile(
-        "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ldu.global.b128 "
-            "d_, [%2];\n\t"
-        "mov.b128 {%0, %1}, d_; }"
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "mov.b128 d_, {%0, %1};\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@guard_ ldu.global.b128 d_, [%2];\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
         : "+l"(d.r[0]), "+l"(d.r[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile(
-        "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ldu.b128 d_, "
-            "[%2];\n\t"
-        "mov.b128 {%0, %1}, d_; }"
+        "{\n\t"
+        ".reg .b128 d_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "mov.b128 d_, {%0, %1};\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@guard_ ldu.b128 d_, [%2];\n\t"
+        "mov.b128 {%0, %1}, d_;\n\t"
+        "}"
         : "+l"(d.r[0]), "+l"(d.r[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
@@ -115,19 +136,31 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile(
-        "{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; "
-            "@guard_ ldu.global.v2.b8 {d_0, d_1}, [%2];\n\t"
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_0, %0;\n\t"
+        "cvt.u8.u16 d_1, %1;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@guard_ ldu.global.v2.b8 {d_0, d_1}, [%2];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1; }"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
         : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile(
-        "{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; "
-            "@guard_ ldu.v2.b8 {d_0, d_1}, [%2];\n\t"
+        "{\n\t"
+        ".reg .b8 d_<2>;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_0, %0;\n\t"
+        "cvt.u8.u16 d_1, %1;\n\t"
+        "setp.ne.b32 guard_, %3, 0;\n\t"
+        "@guard_ ldu.v2.b8 {d_0, d_1}, [%2];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
-        "cvt.u16.u8 %1, d_1; }"
+        "cvt.u16.u8 %1, d_1;\n\t"
+        "}"
         : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
@@ -175,23 +208,39 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
     auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile(
-        "{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 "
-            "d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ldu.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_0, %0;\n\t"
+        "cvt.u8.u16 d_1, %1;\n\t"
+        "cvt.u8.u16 d_2, %2;\n\t"
+        "cvt.u8.u16 d_3, %3;\n\t"
+        "setp.ne.b32 guard_, %5, 0;\n\t"
+        "@guard_ ldu.global.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1;\n\t"
         "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3; }"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile(
-        "{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 "
-            "d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ldu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+        "{\n\t"
+        ".reg .b8 d_<4>;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 d_0, %0;\n\t"
+        "cvt.u8.u16 d_1, %1;\n\t"
+        "cvt.u8.u16 d_2, %2;\n\t"
+        "cvt.u8.u16 d_3, %3;\n\t"
+        "setp.ne.b32 guard_, %5, 0;\n\t"
+        "@guard_ ldu.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1;\n\t"
         "cvt.u16.u8 %2, d_2;\n\t"
-        "cvt.u16.u8 %3, d_3; }"
+        "cvt.u16.u8 %3, d_3;\n\t"
+        "}"
         : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");

@@ -41,9 +41,16 @@ PTXGEN_DEVICE AType lop3_or(Guard guard, bool& p, AType a, BType b, CType c, boo
   auto d = detail::fallback<uint32_t, AType>(guard);
   auto p_reg = detail::to<uint32_t>(p);
   asm(
-    "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %1, 0; setp.ne.b32 q_, %6, 0; setp.ne.b32 "
-        "guard_, %7, 0; @guard_ lop3.or.b32 %0|p_, %2, %3, %4, %5, q_;\n\t"
-    "selp.b32 %1, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %1, 0;\n\t"
+    "setp.ne.b32 q_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ lop3.or.b32 %0|p_, %2, %3, %4, %5, q_;\n\t"
+    "selp.b32 %1, 1, 0, p_;\n\t"
+    "}"
     : "+r"(d), "+r"(p_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "n"(TableImm),
       "r"(detail::to<uint32_t>(q)), "r"(detail::bit(guard)));
@@ -65,9 +72,16 @@ PTXGEN_DEVICE AType lop3_and(
   auto d = detail::fallback<uint32_t, AType>(guard);
   auto p_reg = detail::to<uint32_t>(p);
   asm(
-    "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %1, 0; setp.ne.b32 q_, %6, 0; setp.ne.b32 "
-        "guard_, %7, 0; @guard_ lop3.and.b32 %0|p_, %2, %3, %4, %5, q_;\n\t"
-    "selp.b32 %1, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %1, 0;\n\t"
+    "setp.ne.b32 q_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ lop3.and.b32 %0|p_, %2, %3, %4, %5, q_;\n\t"
+    "selp.b32 %1, 1, 0, p_;\n\t"
+    "}"
     : "+r"(d), "+r"(p_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)), "n"(TableImm),
       "r"(detail::to<uint32_t>(q)), "r"(detail::bit(guard)));

@@ -126,19 +126,30 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %3, %5, %0;\n\t"
       "madc.lo.cc.u32 %1, %4, %5, %1;\n\t"
       "addc.u32 %2, 0, 0;\n\t"
       "mad.hi.cc.u32 %1, %3, %5, %1;\n\t"
       "madc.hi.u32 %2, %4, %5, %2;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<2>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 top_, %2; "
-          "setp.ne.b32 guard_, %6, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      ".reg .b32 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 top_, %2;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %3, %5, d_0;\n\t"
       "madc.lo.cc.u32 d_1, %4, %5, d_1;\n\t"
       "addc.u32 top_, 0, 0;\n\t"
@@ -147,7 +158,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
-      "mov.b32 %2, top_; }"
+      "mov.b32 %2, top_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
@@ -159,7 +171,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %4, %7, %0;\n\t"
       "madc.lo.cc.u32 %1, %5, %7, %1;\n\t"
       "madc.lo.cc.u32 %2, %6, %7, %2;\n\t"
@@ -167,13 +182,22 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mad.hi.cc.u32 %1, %4, %7, %1;\n\t"
       "madc.hi.cc.u32 %2, %5, %7, %2;\n\t"
       "madc.hi.u32 %3, %6, %7, %3;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<3>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 top_, %3; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<3>;\n\t"
+      ".reg .b32 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 top_, %3;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %4, %7, d_0;\n\t"
       "madc.lo.cc.u32 d_1, %5, %7, d_1;\n\t"
       "madc.lo.cc.u32 d_2, %6, %7, d_2;\n\t"
@@ -185,7 +209,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
-      "mov.b32 %3, top_; }"
+      "mov.b32 %3, top_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
@@ -197,7 +222,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %5, %9, %0;\n\t"
       "madc.lo.cc.u32 %1, %6, %9, %1;\n\t"
       "madc.lo.cc.u32 %2, %7, %9, %2;\n\t"
@@ -207,14 +235,24 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %2, %6, %9, %2;\n\t"
       "madc.hi.cc.u32 %3, %7, %9, %3;\n\t"
       "madc.hi.u32 %4, %8, %9, %4;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::to<uint32_t>(b)),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<4>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 top_, %4; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      ".reg .b32 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 top_, %4;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %5, %9, d_0;\n\t"
       "madc.lo.cc.u32 d_1, %6, %9, d_1;\n\t"
       "madc.lo.cc.u32 d_2, %7, %9, d_2;\n\t"
@@ -229,7 +267,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
-      "mov.b32 %4, top_; }"
+      "mov.b32 %4, top_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::to<uint32_t>(b)),
         "r"(detail::bit(guard)));
@@ -242,7 +281,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %6, %11, %0;\n\t"
       "madc.lo.cc.u32 %1, %7, %11, %1;\n\t"
       "madc.lo.cc.u32 %2, %8, %11, %2;\n\t"
@@ -254,14 +296,25 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %3, %8, %11, %3;\n\t"
       "madc.hi.cc.u32 %4, %9, %11, %4;\n\t"
       "madc.hi.u32 %5, %10, %11, %5;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(detail::to<uint32_t>(b)),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<5>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 top_, %5; setp.ne.b32 guard_, %12, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<5>;\n\t"
+      ".reg .b32 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 top_, %5;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %6, %11, d_0;\n\t"
       "madc.lo.cc.u32 d_1, %7, %11, d_1;\n\t"
       "madc.lo.cc.u32 d_2, %8, %11, d_2;\n\t"
@@ -279,7 +332,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
-      "mov.b32 %5, top_; }"
+      "mov.b32 %5, top_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(detail::to<uint32_t>(b)),
         "r"(detail::bit(guard)));
@@ -292,7 +346,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %7, %13, %0;\n\t"
       "madc.lo.cc.u32 %1, %8, %13, %1;\n\t"
       "madc.lo.cc.u32 %2, %9, %13, %2;\n\t"
@@ -306,16 +363,27 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %4, %10, %13, %4;\n\t"
       "madc.hi.cc.u32 %5, %11, %13, %5;\n\t"
       "madc.hi.u32 %6, %12, %13, %6;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]),
         "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<6>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 top_, %6; setp.ne.b32 guard_, %14, 0; @!guard_ "
-          "bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      ".reg .b32 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 top_, %6;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %7, %13, d_0;\n\t"
       "madc.lo.cc.u32 d_1, %8, %13, d_1;\n\t"
       "madc.lo.cc.u32 d_2, %9, %13, d_2;\n\t"
@@ -336,7 +404,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
-      "mov.b32 %6, top_; }"
+      "mov.b32 %6, top_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]),
         "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
@@ -349,7 +418,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %9, %17, %0;\n\t"
       "madc.lo.cc.u32 %1, %10, %17, %1;\n\t"
       "madc.lo.cc.u32 %2, %11, %17, %2;\n\t"
@@ -367,16 +439,29 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %6, %14, %17, %6;\n\t"
       "madc.hi.cc.u32 %7, %15, %17, %7;\n\t"
       "madc.hi.u32 %8, %16, %17, %8;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
         "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<8>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 top_, %8; "
-          "setp.ne.b32 guard_, %18, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      ".reg .b32 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 top_, %8;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %9, %17, d_0;\n\t"
       "madc.lo.cc.u32 d_1, %10, %17, d_1;\n\t"
       "madc.lo.cc.u32 d_2, %11, %17, d_2;\n\t"
@@ -403,7 +488,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
-      "mov.b32 %8, top_; }"
+      "mov.b32 %8, top_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(top)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -417,7 +503,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %13, %25, %0;\n\t"
       "madc.lo.cc.u32 %1, %14, %25, %1;\n\t"
       "madc.lo.cc.u32 %2, %15, %25, %2;\n\t"
@@ -443,15 +532,31 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %10, %22, %25, %10;\n\t"
       "madc.hi.cc.u32 %11, %23, %25, %11;\n\t"
       "madc.hi.u32 %12, %24, %25, %12;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_12("+&r", d_reg), "+&r"(top)
       : PTXGEN_EACH_12("r", a_reg), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<12>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; "
-          "mov.b32 d_9, %9; mov.b32 d_10, %10; mov.b32 d_11, %11; mov.b32 top_, %12; setp.ne.b32 guard_, %26, 0; "
-          "@!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      ".reg .b32 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "mov.b32 top_, %12;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %13, %25, d_0;\n\t"
       "madc.lo.cc.u32 d_1, %14, %25, d_1;\n\t"
       "madc.lo.cc.u32 d_2, %15, %25, d_2;\n\t"
@@ -490,7 +595,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
       "mov.b32 %11, d_11;\n\t"
-      "mov.b32 %12, top_; }"
+      "mov.b32 %12, top_;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg), "+r"(top)
       : PTXGEN_EACH_12("r", a_reg), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
@@ -502,20 +608,31 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 %0, %3, %5, %0;\n\t"
       "madc.lo.cc.u64 %1, %4, %5, %1;\n\t"
       "addc.u64 %2, 0, 0;\n\t"
       "mad.hi.cc.u64 %1, %3, %5, %1;\n\t"
       "madc.hi.u64 %2, %4, %5, %2;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<2>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 top_, %2; "
-          "setp.ne.b32 guard_, %6, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<2>;\n\t"
+      ".reg .b64 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 top_, %2;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 d_0, %3, %5, d_0;\n\t"
       "madc.lo.cc.u64 d_1, %4, %5, d_1;\n\t"
       "addc.u64 top_, 0, 0;\n\t"
@@ -524,7 +641,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "skip:\n\t"
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
-      "mov.b64 %2, top_; }"
+      "mov.b64 %2, top_;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "r"(detail::bit(guard)));
@@ -538,7 +656,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 %0, %4, %7, %0;\n\t"
       "madc.lo.cc.u64 %1, %5, %7, %1;\n\t"
       "madc.lo.cc.u64 %2, %6, %7, %2;\n\t"
@@ -546,14 +667,23 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mad.hi.cc.u64 %1, %4, %7, %1;\n\t"
       "madc.hi.cc.u64 %2, %5, %7, %2;\n\t"
       "madc.hi.u64 %3, %6, %7, %3;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<3>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 top_, %3; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<3>;\n\t"
+      ".reg .b64 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 top_, %3;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 d_0, %4, %7, d_0;\n\t"
       "madc.lo.cc.u64 d_1, %5, %7, d_1;\n\t"
       "madc.lo.cc.u64 d_2, %6, %7, d_2;\n\t"
@@ -565,7 +695,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
-      "mov.b64 %3, top_; }"
+      "mov.b64 %3, top_;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "r"(detail::bit(guard)));
@@ -579,7 +710,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 %0, %5, %9, %0;\n\t"
       "madc.lo.cc.u64 %1, %6, %9, %1;\n\t"
       "madc.lo.cc.u64 %2, %7, %9, %2;\n\t"
@@ -589,14 +723,24 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %2, %6, %9, %2;\n\t"
       "madc.hi.cc.u64 %3, %7, %9, %3;\n\t"
       "madc.hi.u64 %4, %8, %9, %4;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<4>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; mov.b64 top_, %4; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<4>;\n\t"
+      ".reg .b64 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 top_, %4;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 d_0, %5, %9, d_0;\n\t"
       "madc.lo.cc.u64 d_1, %6, %9, d_1;\n\t"
       "madc.lo.cc.u64 d_2, %7, %9, d_2;\n\t"
@@ -611,7 +755,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
-      "mov.b64 %4, top_; }"
+      "mov.b64 %4, top_;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -625,7 +770,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 %0, %6, %11, %0;\n\t"
       "madc.lo.cc.u64 %1, %7, %11, %1;\n\t"
       "madc.lo.cc.u64 %2, %8, %11, %2;\n\t"
@@ -637,14 +785,25 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %3, %8, %11, %3;\n\t"
       "madc.hi.cc.u64 %4, %9, %11, %4;\n\t"
       "madc.hi.u64 %5, %10, %11, %5;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<5>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; mov.b64 d_4, %4; mov.b64 top_, %5; setp.ne.b32 guard_, %12, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<5>;\n\t"
+      ".reg .b64 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 top_, %5;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 d_0, %6, %11, d_0;\n\t"
       "madc.lo.cc.u64 d_1, %7, %11, d_1;\n\t"
       "madc.lo.cc.u64 d_2, %8, %11, d_2;\n\t"
@@ -662,7 +821,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
-      "mov.b64 %5, top_; }"
+      "mov.b64 %5, top_;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -676,7 +836,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 %0, %7, %13, %0;\n\t"
       "madc.lo.cc.u64 %1, %8, %13, %1;\n\t"
       "madc.lo.cc.u64 %2, %9, %13, %2;\n\t"
@@ -690,16 +853,27 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %4, %10, %13, %4;\n\t"
       "madc.hi.cc.u64 %5, %11, %13, %5;\n\t"
       "madc.hi.u64 %6, %12, %13, %6;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<6>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 top_, %6; setp.ne.b32 guard_, %14, 0; @!guard_ "
-          "bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<6>;\n\t"
+      ".reg .b64 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 top_, %6;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 d_0, %7, %13, d_0;\n\t"
       "madc.lo.cc.u64 d_1, %8, %13, d_1;\n\t"
       "madc.lo.cc.u64 d_2, %9, %13, d_2;\n\t"
@@ -720,7 +894,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
-      "mov.b64 %6, top_; }"
+      "mov.b64 %6, top_;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -734,7 +909,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 %0, %9, %17, %0;\n\t"
       "madc.lo.cc.u64 %1, %10, %17, %1;\n\t"
       "madc.lo.cc.u64 %2, %11, %17, %2;\n\t"
@@ -752,16 +930,29 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %6, %14, %17, %6;\n\t"
       "madc.hi.cc.u64 %7, %15, %17, %7;\n\t"
       "madc.hi.u64 %8, %16, %17, %8;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
         "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<8>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 top_, %8; "
-          "setp.ne.b32 guard_, %18, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<8>;\n\t"
+      ".reg .b64 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 top_, %8;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 d_0, %9, %17, d_0;\n\t"
       "madc.lo.cc.u64 d_1, %10, %17, d_1;\n\t"
       "madc.lo.cc.u64 d_2, %11, %17, d_2;\n\t"
@@ -788,7 +979,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
-      "mov.b64 %8, top_; }"
+      "mov.b64 %8, top_;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(top)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -803,7 +995,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
     auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 %0, %13, %25, %0;\n\t"
       "madc.lo.cc.u64 %1, %14, %25, %1;\n\t"
       "madc.lo.cc.u64 %2, %15, %25, %2;\n\t"
@@ -829,16 +1024,32 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %10, %22, %25, %10;\n\t"
       "madc.hi.cc.u64 %11, %23, %25, %11;\n\t"
       "madc.hi.u64 %12, %24, %25, %12;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_12("+&l", d_reg), "+&l"(top)
       : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<12>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 d_8, %8; "
-          "mov.b64 d_9, %9; mov.b64 d_10, %10; mov.b64 d_11, %11; mov.b64 top_, %12; setp.ne.b32 guard_, %26, 0; "
-          "@!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<12>;\n\t"
+      ".reg .b64 top_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 d_8, %8;\n\t"
+      "mov.b64 d_9, %9;\n\t"
+      "mov.b64 d_10, %10;\n\t"
+      "mov.b64 d_11, %11;\n\t"
+      "mov.b64 top_, %12;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u64 d_0, %13, %25, d_0;\n\t"
       "madc.lo.cc.u64 d_1, %14, %25, d_1;\n\t"
       "madc.lo.cc.u64 d_2, %15, %25, d_2;\n\t"
@@ -877,7 +1088,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
       "mov.b64 %11, d_11;\n\t"
-      "mov.b64 %12, top_; }"
+      "mov.b64 %12, top_;\n\t"
+      "}"
       : PTXGEN_EACH_12("+l", d_reg), "+l"(top)
       : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
         "r"(detail::bit(guard)));
@@ -908,23 +1120,33 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %3, %4, %5;\n\t"
       "madc.hi.cc.u32 %1, %3, %4, %6;\n\t"
       "addc.u32 %2, %7, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+r"(new_top)
       : "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<2>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; setp.ne.b32 guard_, %8, 0; @!guard_ bra "
-          "skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %3, %4, %5;\n\t"
       "madc.hi.cc.u32 d_1, %3, %4, %6;\n\t"
       "addc.u32 %2, %7, 0;\n\t"
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
-      "mov.b32 %1, d_1; }"
+      "mov.b32 %1, d_1;\n\t"
+      "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(new_top)
       : "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #endif
@@ -933,20 +1155,31 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %5, %7, %8;\n\t"
       "madc.hi.cc.u32 %1, %5, %7, %9;\n\t"
       "madc.lo.cc.u32 %2, %6, %7, %10;\n\t"
       "madc.hi.cc.u32 %3, %6, %7, %11;\n\t"
       "addc.u32 %4, %12, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<4>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "setp.ne.b32 guard_, %13, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %5, %7, %8;\n\t"
       "madc.hi.cc.u32 d_1, %5, %7, %9;\n\t"
       "madc.lo.cc.u32 d_2, %6, %7, %10;\n\t"
@@ -956,7 +1189,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
-      "mov.b32 %3, d_3; }"
+      "mov.b32 %3, d_3;\n\t"
+      "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
         "r"(detail::bit(guard)));
@@ -966,7 +1200,10 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %7, %10, %11;\n\t"
       "madc.hi.cc.u32 %1, %7, %10, %12;\n\t"
       "madc.lo.cc.u32 %2, %8, %10, %13;\n\t"
@@ -974,14 +1211,24 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "madc.lo.cc.u32 %4, %9, %10, %15;\n\t"
       "madc.hi.cc.u32 %5, %9, %10, %16;\n\t"
       "addc.u32 %6, %17, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+&r"(d[4]), "+&r"(d[5]), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]),
         "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<6>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; setp.ne.b32 guard_, %18, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %7, %10, %11;\n\t"
       "madc.hi.cc.u32 d_1, %7, %10, %12;\n\t"
       "madc.lo.cc.u32 d_2, %8, %10, %13;\n\t"
@@ -995,7 +1242,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
-      "mov.b32 %5, d_5; }"
+      "mov.b32 %5, d_5;\n\t"
+      "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]),
         "r"(top), "r"(detail::bit(guard)));
@@ -1005,7 +1253,10 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %9, %13, %14;\n\t"
       "madc.hi.cc.u32 %1, %9, %13, %15;\n\t"
       "madc.lo.cc.u32 %2, %10, %13, %16;\n\t"
@@ -1015,16 +1266,27 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "madc.lo.cc.u32 %6, %12, %13, %20;\n\t"
       "madc.hi.cc.u32 %7, %12, %13, %21;\n\t"
       "addc.u32 %8, %22, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+&r"(d[4]), "+&r"(d[5]), "+&r"(d[6]), "+&r"(d[7]),
         "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<8>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; setp.ne.b32 guard_, %23, 0; @!guard_ "
-          "bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %9, %13, %14;\n\t"
       "madc.hi.cc.u32 d_1, %9, %13, %15;\n\t"
       "madc.lo.cc.u32 d_2, %10, %13, %16;\n\t"
@@ -1042,7 +1304,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
-      "mov.b32 %7, d_7; }"
+      "mov.b32 %7, d_7;\n\t"
+      "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]),
         "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
@@ -1053,7 +1316,10 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %11, %16, %17;\n\t"
       "madc.hi.cc.u32 %1, %11, %16, %18;\n\t"
       "madc.lo.cc.u32 %2, %12, %16, %19;\n\t"
@@ -1065,15 +1331,28 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "madc.lo.cc.u32 %8, %15, %16, %25;\n\t"
       "madc.hi.cc.u32 %9, %15, %16, %26;\n\t"
       "addc.u32 %10, %27, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_10("+&r", d), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<10>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; mov.b32 d_9, %9; "
-          "setp.ne.b32 guard_, %28, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<10>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %11, %16, %17;\n\t"
       "madc.hi.cc.u32 d_1, %11, %16, %18;\n\t"
       "madc.lo.cc.u32 d_2, %12, %16, %19;\n\t"
@@ -1095,7 +1374,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8;\n\t"
-      "mov.b32 %9, d_9; }"
+      "mov.b32 %9, d_9;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top),
         "r"(detail::bit(guard)));
@@ -1105,7 +1385,10 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %13, %19, %20;\n\t"
       "madc.hi.cc.u32 %1, %13, %19, %21;\n\t"
       "madc.lo.cc.u32 %2, %14, %19, %22;\n\t"
@@ -1119,15 +1402,30 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "madc.lo.cc.u32 %10, %18, %19, %30;\n\t"
       "madc.hi.cc.u32 %11, %18, %19, %31;\n\t"
       "addc.u32 %12, %32, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_12("+&r", d), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
         "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<12>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; mov.b32 d_9, %9; "
-          "mov.b32 d_10, %10; mov.b32 d_11, %11; setp.ne.b32 guard_, %33, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %13, %19, %20;\n\t"
       "madc.hi.cc.u32 d_1, %13, %19, %21;\n\t"
       "madc.lo.cc.u32 d_2, %14, %19, %22;\n\t"
@@ -1153,7 +1451,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %8, d_8;\n\t"
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
-      "mov.b32 %11, d_11; }"
+      "mov.b32 %11, d_11;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
         "r"(top), "r"(detail::bit(guard)));
@@ -1163,7 +1462,10 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %43, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 %0, %17, %25, %26;\n\t"
       "madc.hi.cc.u32 %1, %17, %25, %27;\n\t"
       "madc.lo.cc.u32 %2, %18, %25, %28;\n\t"
@@ -1181,16 +1483,34 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "madc.lo.cc.u32 %14, %24, %25, %40;\n\t"
       "madc.hi.cc.u32 %15, %24, %25, %41;\n\t"
       "addc.u32 %16, %42, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_16("+&r", d), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
         PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<16>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; mov.b32 d_9, %9; "
-          "mov.b32 d_10, %10; mov.b32 d_11, %11; mov.b32 d_12, %12; mov.b32 d_13, %13; mov.b32 d_14, %14; mov.b32 "
-          "d_15, %15; setp.ne.b32 guard_, %43, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<16>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "mov.b32 d_12, %12;\n\t"
+      "mov.b32 d_13, %13;\n\t"
+      "mov.b32 d_14, %14;\n\t"
+      "mov.b32 d_15, %15;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "mad.lo.cc.u32 d_0, %17, %25, %26;\n\t"
       "madc.hi.cc.u32 d_1, %17, %25, %27;\n\t"
       "madc.lo.cc.u32 d_2, %18, %25, %28;\n\t"
@@ -1224,7 +1544,8 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
       "mov.b32 %12, d_12;\n\t"
       "mov.b32 %13, d_13;\n\t"
       "mov.b32 %14, d_14;\n\t"
-      "mov.b32 %15, d_15; }"
+      "mov.b32 %15, d_15;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d), "+r"(new_top)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
         PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));

@@ -219,25 +219,37 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %3, -1;\n\t"
       "madc.lo.cc.u32 %0, %4, %5, %6;\n\t"
       "madc.hi.cc.u32 %1, %4, %5, %7;\n\t"
       "addc.u32 %2, %8, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<2>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; setp.ne.b32 guard_, "
-          "%9, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %3, -1;\n\t"
       "madc.lo.cc.u32 d_0, %4, %5, %6;\n\t"
       "madc.hi.cc.u32 d_1, %4, %5, %7;\n\t"
       "addc.u32 %2, %8, 0;\n\t"
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
-      "mov.b32 %1, d_1; }"
+      "mov.b32 %1, d_1;\n\t"
+      "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #endif
@@ -246,21 +258,34 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %5, -1;\n\t"
       "madc.lo.cc.u32 %0, %6, %8, %9;\n\t"
       "madc.hi.cc.u32 %1, %6, %8, %10;\n\t"
       "madc.lo.cc.u32 %2, %7, %8, %11;\n\t"
       "madc.hi.cc.u32 %3, %7, %8, %12;\n\t"
       "addc.u32 %4, %13, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<4>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %5, -1;\n\t"
       "madc.lo.cc.u32 d_0, %6, %8, %9;\n\t"
       "madc.hi.cc.u32 d_1, %6, %8, %10;\n\t"
@@ -271,7 +296,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
-      "mov.b32 %3, d_3; }"
+      "mov.b32 %3, d_3;\n\t"
+      "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
         "r"(detail::bit(guard)));
@@ -281,7 +307,11 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %7, -1;\n\t"
       "madc.lo.cc.u32 %0, %8, %11, %12;\n\t"
       "madc.hi.cc.u32 %1, %8, %11, %13;\n\t"
@@ -290,14 +320,25 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "madc.lo.cc.u32 %4, %10, %11, %16;\n\t"
       "madc.hi.cc.u32 %5, %10, %11, %17;\n\t"
       "addc.u32 %6, %18, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+&r"(d[4]), "+&r"(d[5]), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
         "r"(c[4]), "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<6>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; setp.ne.b32 guard_, %19, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %7, -1;\n\t"
       "madc.lo.cc.u32 d_0, %8, %11, %12;\n\t"
       "madc.hi.cc.u32 d_1, %8, %11, %13;\n\t"
@@ -312,7 +353,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
-      "mov.b32 %5, d_5; }"
+      "mov.b32 %5, d_5;\n\t"
+      "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
         "r"(c[4]), "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
@@ -322,7 +364,11 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %24, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %9, -1;\n\t"
       "madc.lo.cc.u32 %0, %10, %14, %15;\n\t"
       "madc.hi.cc.u32 %1, %10, %14, %16;\n\t"
@@ -333,16 +379,28 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "madc.lo.cc.u32 %6, %13, %14, %21;\n\t"
       "madc.hi.cc.u32 %7, %13, %14, %22;\n\t"
       "addc.u32 %8, %23, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+&r"(d[4]), "+&r"(d[5]), "+&r"(d[6]), "+&r"(d[7]),
         "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]),
         "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<8>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; setp.ne.b32 guard_, "
-          "%24, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %24, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %9, -1;\n\t"
       "madc.lo.cc.u32 d_0, %10, %14, %15;\n\t"
       "madc.hi.cc.u32 d_1, %10, %14, %16;\n\t"
@@ -361,7 +419,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
-      "mov.b32 %7, d_7; }"
+      "mov.b32 %7, d_7;\n\t"
+      "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]),
         "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]),
@@ -372,7 +431,11 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %29, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %11, -1;\n\t"
       "madc.lo.cc.u32 %0, %12, %17, %18;\n\t"
       "madc.hi.cc.u32 %1, %12, %17, %19;\n\t"
@@ -385,15 +448,29 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "madc.lo.cc.u32 %8, %16, %17, %26;\n\t"
       "madc.hi.cc.u32 %9, %16, %17, %27;\n\t"
       "addc.u32 %10, %28, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_10("+&r", d), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
         "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<10>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; "
-          "mov.b32 d_9, %9; setp.ne.b32 guard_, %29, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<10>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %11, -1;\n\t"
       "madc.lo.cc.u32 d_0, %12, %17, %18;\n\t"
       "madc.hi.cc.u32 d_1, %12, %17, %19;\n\t"
@@ -416,7 +493,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8;\n\t"
-      "mov.b32 %9, d_9; }"
+      "mov.b32 %9, d_9;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
         "r"(top), "r"(detail::bit(guard)));
@@ -426,7 +504,11 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %13, -1;\n\t"
       "madc.lo.cc.u32 %0, %14, %20, %21;\n\t"
       "madc.hi.cc.u32 %1, %14, %20, %22;\n\t"
@@ -441,15 +523,31 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "madc.lo.cc.u32 %10, %19, %20, %31;\n\t"
       "madc.hi.cc.u32 %11, %19, %20, %32;\n\t"
       "addc.u32 %12, %33, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_12("+&r", d), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
         PTXGEN_EACH_12("r", c), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<12>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; "
-          "mov.b32 d_9, %9; mov.b32 d_10, %10; mov.b32 d_11, %11; setp.ne.b32 guard_, %34, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %13, -1;\n\t"
       "madc.lo.cc.u32 d_0, %14, %20, %21;\n\t"
       "madc.hi.cc.u32 d_1, %14, %20, %22;\n\t"
@@ -476,7 +574,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %8, d_8;\n\t"
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
-      "mov.b32 %11, d_11; }"
+      "mov.b32 %11, d_11;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
         PTXGEN_EACH_12("r", c), "r"(top), "r"(detail::bit(guard)));
@@ -486,7 +585,11 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %44, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %44, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %17, -1;\n\t"
       "madc.lo.cc.u32 %0, %18, %26, %27;\n\t"
       "madc.hi.cc.u32 %1, %18, %26, %28;\n\t"
@@ -505,16 +608,35 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "madc.lo.cc.u32 %14, %25, %26, %41;\n\t"
       "madc.hi.cc.u32 %15, %25, %26, %42;\n\t"
       "addc.u32 %16, %43, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_16("+&r", d), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]),
         "r"(b), PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<16>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; "
-          "mov.b32 d_9, %9; mov.b32 d_10, %10; mov.b32 d_11, %11; mov.b32 d_12, %12; mov.b32 d_13, %13; mov.b32 d_14, "
-          "%14; mov.b32 d_15, %15; setp.ne.b32 guard_, %44, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<16>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "mov.b32 d_12, %12;\n\t"
+      "mov.b32 d_13, %13;\n\t"
+      "mov.b32 d_14, %14;\n\t"
+      "mov.b32 d_15, %15;\n\t"
+      "setp.ne.b32 guard_, %44, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 unused, %17, -1;\n\t"
       "madc.lo.cc.u32 d_0, %18, %26, %27;\n\t"
       "madc.hi.cc.u32 d_1, %18, %26, %28;\n\t"
@@ -549,7 +671,8 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
       "mov.b32 %12, d_12;\n\t"
       "mov.b32 %13, d_13;\n\t"
       "mov.b32 %14, d_14;\n\t"
-      "mov.b32 %15, d_15; }"
+      "mov.b32 %15, d_15;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d), "+r"(new_top)
       : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]),
         "r"(b), PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
@@ -578,18 +701,29 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 %0, %0, %4;\n\t"
       "madc.lo.cc.u32 %1, %5, %6, %7;\n\t"
       "madc.hi.cc.u32 %2, %5, %6, %8;\n\t"
       "addc.u32 %3, %9, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(low), "+&r"(d[0]), "+&r"(d[1]), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 low_; .reg .b32 d_<2>; .reg .pred guard_; mov.b32 low_, %0; mov.b32 d_0, %1; mov.b32 d_1, %2; "
-          "setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "mov.b32 d_0, %1;\n\t"
+      "mov.b32 d_1, %2;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 low_, low_, %4;\n\t"
       "madc.lo.cc.u32 d_0, %5, %6, %7;\n\t"
       "madc.hi.cc.u32 d_1, %5, %6, %8;\n\t"
@@ -597,7 +731,8 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "skip:\n\t"
       "mov.b32 %0, low_;\n\t"
       "mov.b32 %1, d_0;\n\t"
-      "mov.b32 %2, d_1; }"
+      "mov.b32 %2, d_1;\n\t"
+      "}"
       : "+r"(low), "+r"(d[0]), "+r"(d[1]), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top), "r"(detail::bit(guard)));
 #endif
@@ -606,21 +741,34 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 %0, %0, %6;\n\t"
       "madc.lo.cc.u32 %1, %7, %9, %10;\n\t"
       "madc.hi.cc.u32 %2, %7, %9, %11;\n\t"
       "madc.lo.cc.u32 %3, %8, %9, %12;\n\t"
       "madc.hi.cc.u32 %4, %8, %9, %13;\n\t"
       "addc.u32 %5, %14, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(low), "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 low_; .reg .b32 d_<4>; .reg .pred guard_; mov.b32 low_, %0; mov.b32 d_0, %1; mov.b32 d_1, %2; "
-          "mov.b32 d_2, %3; mov.b32 d_3, %4; setp.ne.b32 guard_, %15, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "mov.b32 d_0, %1;\n\t"
+      "mov.b32 d_1, %2;\n\t"
+      "mov.b32 d_2, %3;\n\t"
+      "mov.b32 d_3, %4;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 low_, low_, %6;\n\t"
       "madc.lo.cc.u32 d_0, %7, %9, %10;\n\t"
       "madc.hi.cc.u32 d_1, %7, %9, %11;\n\t"
@@ -632,7 +780,8 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %1, d_0;\n\t"
       "mov.b32 %2, d_1;\n\t"
       "mov.b32 %3, d_2;\n\t"
-      "mov.b32 %4, d_3; }"
+      "mov.b32 %4, d_3;\n\t"
+      "}"
       : "+r"(low), "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top),
         "r"(detail::bit(guard)));
@@ -642,7 +791,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 %0, %0, %8;\n\t"
       "madc.lo.cc.u32 %1, %9, %12, %13;\n\t"
       "madc.hi.cc.u32 %2, %9, %12, %14;\n\t"
@@ -651,15 +803,26 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "madc.lo.cc.u32 %5, %11, %12, %17;\n\t"
       "madc.hi.cc.u32 %6, %11, %12, %18;\n\t"
       "addc.u32 %7, %19, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(low), "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+&r"(d[4]), "+&r"(d[5]), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 low_; .reg .b32 d_<6>; .reg .pred guard_; mov.b32 low_, %0; mov.b32 d_0, %1; mov.b32 d_1, %2; "
-          "mov.b32 d_2, %3; mov.b32 d_3, %4; mov.b32 d_4, %5; mov.b32 d_5, %6; setp.ne.b32 guard_, %20, 0; @!guard_ "
-          "bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "mov.b32 d_0, %1;\n\t"
+      "mov.b32 d_1, %2;\n\t"
+      "mov.b32 d_2, %3;\n\t"
+      "mov.b32 d_3, %4;\n\t"
+      "mov.b32 d_4, %5;\n\t"
+      "mov.b32 d_5, %6;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 low_, low_, %8;\n\t"
       "madc.lo.cc.u32 d_0, %9, %12, %13;\n\t"
       "madc.hi.cc.u32 d_1, %9, %12, %14;\n\t"
@@ -675,7 +838,8 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %3, d_2;\n\t"
       "mov.b32 %4, d_3;\n\t"
       "mov.b32 %5, d_4;\n\t"
-      "mov.b32 %6, d_5; }"
+      "mov.b32 %6, d_5;\n\t"
+      "}"
       : "+r"(low), "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
         "r"(c[5]), "r"(top), "r"(detail::bit(guard)));
@@ -685,7 +849,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 %0, %0, %10;\n\t"
       "madc.lo.cc.u32 %1, %11, %15, %16;\n\t"
       "madc.hi.cc.u32 %2, %11, %15, %17;\n\t"
@@ -696,16 +863,29 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "madc.lo.cc.u32 %7, %14, %15, %22;\n\t"
       "madc.hi.cc.u32 %8, %14, %15, %23;\n\t"
       "addc.u32 %9, %24, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(low), "+&r"(d[0]), "+&r"(d[1]), "+&r"(d[2]), "+&r"(d[3]), "+&r"(d[4]), "+&r"(d[5]), "+&r"(d[6]),
         "+&r"(d[7]), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
         "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 low_; .reg .b32 d_<8>; .reg .pred guard_; mov.b32 low_, %0; mov.b32 d_0, %1; mov.b32 d_1, %2; "
-          "mov.b32 d_2, %3; mov.b32 d_3, %4; mov.b32 d_4, %5; mov.b32 d_5, %6; mov.b32 d_6, %7; mov.b32 d_7, %8; "
-          "setp.ne.b32 guard_, %25, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "mov.b32 d_0, %1;\n\t"
+      "mov.b32 d_1, %2;\n\t"
+      "mov.b32 d_2, %3;\n\t"
+      "mov.b32 d_3, %4;\n\t"
+      "mov.b32 d_4, %5;\n\t"
+      "mov.b32 d_5, %6;\n\t"
+      "mov.b32 d_6, %7;\n\t"
+      "mov.b32 d_7, %8;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 low_, low_, %10;\n\t"
       "madc.lo.cc.u32 d_0, %11, %15, %16;\n\t"
       "madc.hi.cc.u32 d_1, %11, %15, %17;\n\t"
@@ -725,7 +905,8 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %5, d_4;\n\t"
       "mov.b32 %6, d_5;\n\t"
       "mov.b32 %7, d_6;\n\t"
-      "mov.b32 %8, d_7; }"
+      "mov.b32 %8, d_7;\n\t"
+      "}"
       : "+r"(low), "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]),
         "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
@@ -736,7 +917,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %30, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %30, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 %0, %0, %12;\n\t"
       "madc.lo.cc.u32 %1, %13, %18, %19;\n\t"
       "madc.hi.cc.u32 %2, %13, %18, %20;\n\t"
@@ -749,15 +933,30 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "madc.lo.cc.u32 %9, %17, %18, %27;\n\t"
       "madc.hi.cc.u32 %10, %17, %18, %28;\n\t"
       "addc.u32 %11, %29, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(low), PTXGEN_EACH_10("+&r", d), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
         "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 low_; .reg .b32 d_<10>; .reg .pred guard_; mov.b32 low_, %0; mov.b32 d_0, %1; mov.b32 d_1, %2; "
-          "mov.b32 d_2, %3; mov.b32 d_3, %4; mov.b32 d_4, %5; mov.b32 d_5, %6; mov.b32 d_6, %7; mov.b32 d_7, %8; "
-          "mov.b32 d_8, %9; mov.b32 d_9, %10; setp.ne.b32 guard_, %30, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<10>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "mov.b32 d_0, %1;\n\t"
+      "mov.b32 d_1, %2;\n\t"
+      "mov.b32 d_2, %3;\n\t"
+      "mov.b32 d_3, %4;\n\t"
+      "mov.b32 d_4, %5;\n\t"
+      "mov.b32 d_5, %6;\n\t"
+      "mov.b32 d_6, %7;\n\t"
+      "mov.b32 d_7, %8;\n\t"
+      "mov.b32 d_8, %9;\n\t"
+      "mov.b32 d_9, %10;\n\t"
+      "setp.ne.b32 guard_, %30, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 low_, low_, %12;\n\t"
       "madc.lo.cc.u32 d_0, %13, %18, %19;\n\t"
       "madc.hi.cc.u32 d_1, %13, %18, %20;\n\t"
@@ -781,7 +980,8 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %7, d_6;\n\t"
       "mov.b32 %8, d_7;\n\t"
       "mov.b32 %9, d_8;\n\t"
-      "mov.b32 %10, d_9; }"
+      "mov.b32 %10, d_9;\n\t"
+      "}"
       : "+r"(low), PTXGEN_EACH_10("+r", d), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
         "r"(top), "r"(detail::bit(guard)));
@@ -791,7 +991,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 %0, %0, %14;\n\t"
       "madc.lo.cc.u32 %1, %15, %21, %22;\n\t"
       "madc.hi.cc.u32 %2, %15, %21, %23;\n\t"
@@ -806,16 +1009,32 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "madc.lo.cc.u32 %11, %20, %21, %32;\n\t"
       "madc.hi.cc.u32 %12, %20, %21, %33;\n\t"
       "addc.u32 %13, %34, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(low), PTXGEN_EACH_12("+&r", d), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
         PTXGEN_EACH_12("r", c), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 low_; .reg .b32 d_<12>; .reg .pred guard_; mov.b32 low_, %0; mov.b32 d_0, %1; mov.b32 d_1, %2; "
-          "mov.b32 d_2, %3; mov.b32 d_3, %4; mov.b32 d_4, %5; mov.b32 d_5, %6; mov.b32 d_6, %7; mov.b32 d_7, %8; "
-          "mov.b32 d_8, %9; mov.b32 d_9, %10; mov.b32 d_10, %11; mov.b32 d_11, %12; setp.ne.b32 guard_, %35, 0; "
-          "@!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "mov.b32 d_0, %1;\n\t"
+      "mov.b32 d_1, %2;\n\t"
+      "mov.b32 d_2, %3;\n\t"
+      "mov.b32 d_3, %4;\n\t"
+      "mov.b32 d_4, %5;\n\t"
+      "mov.b32 d_5, %6;\n\t"
+      "mov.b32 d_6, %7;\n\t"
+      "mov.b32 d_7, %8;\n\t"
+      "mov.b32 d_8, %9;\n\t"
+      "mov.b32 d_9, %10;\n\t"
+      "mov.b32 d_10, %11;\n\t"
+      "mov.b32 d_11, %12;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 low_, low_, %14;\n\t"
       "madc.lo.cc.u32 d_0, %15, %21, %22;\n\t"
       "madc.hi.cc.u32 d_1, %15, %21, %23;\n\t"
@@ -843,7 +1062,8 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %9, d_8;\n\t"
       "mov.b32 %10, d_9;\n\t"
       "mov.b32 %11, d_10;\n\t"
-      "mov.b32 %12, d_11; }"
+      "mov.b32 %12, d_11;\n\t"
+      "}"
       : "+r"(low), PTXGEN_EACH_12("+r", d), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
         PTXGEN_EACH_12("r", c), "r"(top), "r"(detail::bit(guard)));
@@ -853,7 +1073,10 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     auto new_top = detail::fallback<uint32_t, uint32_t>(guard);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %45, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 %0, %0, %18;\n\t"
       "madc.lo.cc.u32 %1, %19, %27, %28;\n\t"
       "madc.hi.cc.u32 %2, %19, %27, %29;\n\t"
@@ -872,16 +1095,36 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "madc.lo.cc.u32 %15, %26, %27, %42;\n\t"
       "madc.hi.cc.u32 %16, %26, %27, %43;\n\t"
       "addc.u32 %17, %44, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(low), PTXGEN_EACH_16("+&r", d), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
         PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 low_; .reg .b32 d_<16>; .reg .pred guard_; mov.b32 low_, %0; mov.b32 d_0, %1; mov.b32 d_1, %2; "
-          "mov.b32 d_2, %3; mov.b32 d_3, %4; mov.b32 d_4, %5; mov.b32 d_5, %6; mov.b32 d_6, %7; mov.b32 d_7, %8; "
-          "mov.b32 d_8, %9; mov.b32 d_9, %10; mov.b32 d_10, %11; mov.b32 d_11, %12; mov.b32 d_12, %13; mov.b32 d_13, "
-          "%14; mov.b32 d_14, %15; mov.b32 d_15, %16; setp.ne.b32 guard_, %45, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<16>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "mov.b32 d_0, %1;\n\t"
+      "mov.b32 d_1, %2;\n\t"
+      "mov.b32 d_2, %3;\n\t"
+      "mov.b32 d_3, %4;\n\t"
+      "mov.b32 d_4, %5;\n\t"
+      "mov.b32 d_5, %6;\n\t"
+      "mov.b32 d_6, %7;\n\t"
+      "mov.b32 d_7, %8;\n\t"
+      "mov.b32 d_8, %9;\n\t"
+      "mov.b32 d_9, %10;\n\t"
+      "mov.b32 d_10, %11;\n\t"
+      "mov.b32 d_11, %12;\n\t"
+      "mov.b32 d_12, %13;\n\t"
+      "mov.b32 d_13, %14;\n\t"
+      "mov.b32 d_14, %15;\n\t"
+      "mov.b32 d_15, %16;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "add.cc.u32 low_, low_, %18;\n\t"
       "madc.lo.cc.u32 d_0, %19, %27, %28;\n\t"
       "madc.hi.cc.u32 d_1, %19, %27, %29;\n\t"
@@ -917,7 +1160,8 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
       "mov.b32 %13, d_12;\n\t"
       "mov.b32 %14, d_13;\n\t"
       "mov.b32 %15, d_14;\n\t"
-      "mov.b32 %16, d_15; }"
+      "mov.b32 %16, d_15;\n\t"
+      "}"
       : "+r"(low), PTXGEN_EACH_16("+r", d), "+r"(new_top)
       : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
         PTXGEN_EACH_16("r", c), "r"(top), "r"(detail::bit(guard)));

@@ -86,9 +86,14 @@ PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, bool& same, ValueType value, 
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     auto same_reg = detail::to<uint32_t>(same);
     asm volatile(
-      "{ .reg .pred same_; .reg .pred guard_; setp.ne.b32 same_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "match.all.sync.b32 %0|same_, %2, %3;\n\t"
-      "selp.b32 %1, 1, 0, same_; }"
+      "{\n\t"
+      ".reg .pred same_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 same_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ match.all.sync.b32 %0|same_, %2, %3;\n\t"
+      "selp.b32 %1, 1, 0, same_;\n\t"
+      "}"
       : "+r"(d), "+r"(same_reg)
       : "r"(detail::to<uint32_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
     detail::assign(same, same_reg);
@@ -97,9 +102,14 @@ PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, bool& same, ValueType value, 
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     auto same_reg = detail::to<uint32_t>(same);
     asm volatile(
-      "{ .reg .pred same_; .reg .pred guard_; setp.ne.b32 same_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "match.all.sync.b64 %0|same_, %2, %3;\n\t"
-      "selp.b32 %1, 1, 0, same_; }"
+      "{\n\t"
+      ".reg .pred same_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 same_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ match.all.sync.b64 %0|same_, %2, %3;\n\t"
+      "selp.b32 %1, 1, 0, same_;\n\t"
+      "}"
       : "+r"(d), "+r"(same_reg)
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
     detail::assign(same, same_reg);
@@ -140,9 +150,14 @@ PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, bool& same, ValueType value, 
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     auto same_reg = detail::to<uint32_t>(same);
     asm volatile(
-      "{ .reg .pred same_; .reg .pred guard_; setp.ne.b32 same_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "match.all.sync.b32 %0|same_, %2, %3;\n\t"
-      "selp.b32 %1, 1, 0, same_; }"
+      "{\n\t"
+      ".reg .pred same_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 same_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ match.all.sync.b32 %0|same_, %2, %3;\n\t"
+      "selp.b32 %1, 1, 0, same_;\n\t"
+      "}"
       : "+r"(d), "+r"(same_reg)
       : "r"(detail::to<uint32_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
     detail::assign(same, same_reg);
@@ -151,9 +166,14 @@ PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, bool& same, ValueType value, 
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
     auto same_reg = detail::to<uint32_t>(same);
     asm volatile(
-      "{ .reg .pred same_; .reg .pred guard_; setp.ne.b32 same_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "match.all.sync.b64 %0|same_, %2, %3;\n\t"
-      "selp.b32 %1, 1, 0, same_; }"
+      "{\n\t"
+      ".reg .pred same_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 same_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ match.all.sync.b64 %0|same_, %2, %3;\n\t"
+      "selp.b32 %1, 1, 0, same_;\n\t"
+      "}"
       : "+r"(d), "+r"(same_reg)
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
     detail::assign(same, same_reg);

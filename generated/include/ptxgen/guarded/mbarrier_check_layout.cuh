@@ -24,17 +24,27 @@ PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, AddrPtr 
   auto matches = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Layout == dot_layout::v0)
     asm volatile(
-      "{ .reg .pred matches_; .reg .pred guard_; setp.ne.b32 matches_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "mbarrier.check_layout.layout::v0.shared::cta.b64 matches_, [%1];\n\t"
-      "selp.b32 %0, 1, 0, matches_; }"
+      "{\n\t"
+      ".reg .pred matches_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 matches_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ mbarrier.check_layout.layout::v0.shared::cta.b64 matches_, [%1];\n\t"
+      "selp.b32 %0, 1, 0, matches_;\n\t"
+      "}"
       : "+r"(matches)
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile(
-      "{ .reg .pred matches_; .reg .pred guard_; setp.ne.b32 matches_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "mbarrier.check_layout.layout::v1.shared::cta.b64 matches_, [%1];\n\t"
-      "selp.b32 %0, 1, 0, matches_; }"
+      "{\n\t"
+      ".reg .pred matches_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 matches_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ mbarrier.check_layout.layout::v1.shared::cta.b64 matches_, [%1];\n\t"
+      "selp.b32 %0, 1, 0, matches_;\n\t"
+      "}"
       : "+r"(matches)
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -50,17 +60,27 @@ PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, space_t<
   auto matches = detail::fallback<uint32_t, bool>(guard);
   if constexpr (Layout == dot_layout::v0)
     asm volatile(
-      "{ .reg .pred matches_; .reg .pred guard_; setp.ne.b32 matches_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "mbarrier.check_layout.layout::v0.b64 matches_, [%1];\n\t"
-      "selp.b32 %0, 1, 0, matches_; }"
+      "{\n\t"
+      ".reg .pred matches_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 matches_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ mbarrier.check_layout.layout::v0.b64 matches_, [%1];\n\t"
+      "selp.b32 %0, 1, 0, matches_;\n\t"
+      "}"
       : "+r"(matches)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile(
-      "{ .reg .pred matches_; .reg .pred guard_; setp.ne.b32 matches_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "mbarrier.check_layout.layout::v1.b64 matches_, [%1];\n\t"
-      "selp.b32 %0, 1, 0, matches_; }"
+      "{\n\t"
+      ".reg .pred matches_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 matches_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ mbarrier.check_layout.layout::v1.b64 matches_, [%1];\n\t"
+      "selp.b32 %0, 1, 0, matches_;\n\t"
+      "}"
       : "+r"(matches)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");

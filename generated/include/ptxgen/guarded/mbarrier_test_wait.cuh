@@ -31,9 +31,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, AddrPtr addr, detail::mbarrie
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "mbarrier.test_wait.shared.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_; }"
+    "{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mbarrier.test_wait.shared.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}"
     : "+r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard))
     : "memory");
@@ -58,9 +63,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "mbarrier.test_wait%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mbarrier.test_wait%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 4, Sem, Scope)
     : "+r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -81,9 +91,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "mbarrier.test_wait.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_; }"
+    "{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mbarrier.test_wait.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}"
     : "+r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard))
     : "memory");
@@ -109,9 +124,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "mbarrier.test_wait%4%5.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mbarrier.test_wait%4%5.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 4, Sem, Scope)
     : "+r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -140,11 +160,17 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "mbarrier.test_wait.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.test_wait.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 5, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -172,12 +198,20 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.test_wait.phase_type::primary%6%7.shared::cta.b64 done_|reported_, report_, [%3], %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.test_wait.phase_type::primary%6%7.shared::cta.b64 done_|reported_, report_, [%3], %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 6, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -210,11 +244,17 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.test_wait.phase_type::primary%5%6.b64 "
-        "done_|reported_, [%2], %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.test_wait.phase_type::primary%5%6.b64 done_|reported_, [%2], %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 5, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -243,12 +283,20 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.test_wait.phase_type::primary%6%7.b64 done_|reported_, report_, [%3], %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.test_wait.phase_type::primary%6%7.b64 done_|reported_, report_, [%3], %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 6, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -281,11 +329,17 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "mbarrier.test_wait.parity.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.test_wait.parity.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 5, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -314,12 +368,20 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.test_wait.parity.phase_type::primary%6%7.shared::cta.b64 done_|reported_, report_, [%3], %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.test_wait.parity.phase_type::primary%6%7.shared::cta.b64 done_|reported_, report_, [%3], %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 6, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -353,11 +415,17 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.test_wait.parity.phase_type::primary%5%6.b64 "
-        "done_|reported_, [%2], %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.test_wait.parity.phase_type::primary%5%6.b64 done_|reported_, [%2], %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 5, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -386,12 +454,20 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.test_wait.parity.phase_type::primary%6%7.b64 done_|reported_, report_, [%3], %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.test_wait.parity.phase_type::primary%6%7.b64 done_|reported_, report_, [%3], %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 6, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -441,9 +517,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; "
-          "@guard_ mbarrier.test_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.test_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -452,9 +533,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; "
-          "@guard_ mbarrier.test_wait.parity%4%5.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.test_wait.parity%4%5.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -463,9 +549,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; "
-          "@guard_ mbarrier.test_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.test_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -474,9 +565,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::none && Scope != dot_scope::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; "
-          "@guard_ mbarrier.test_wait.parity%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.test_wait.parity%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -485,9 +581,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   } else if constexpr (Scope == dot_scope::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      "{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "mbarrier.test_wait.parity.shared.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }"
+      "{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.test_wait.parity.shared.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}"
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard))
       : "memory");

@@ -31,9 +31,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "mbarrier.try_wait.shared::cta.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_; }"
+    "{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mbarrier.try_wait.shared::cta.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}"
     : "+r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard))
     : "memory");
@@ -48,9 +53,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "mbarrier.try_wait.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-    "selp.b32 %0, 1, 0, done_; }"
+    "{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.try_wait.shared::cta.b64 done_, [%1], %2, %3;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}"
     : "+r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard))
     : "memory");
@@ -73,9 +83,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "mbarrier.try_wait%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mbarrier.try_wait%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 4, Sem, Scope)
     : "+r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -102,9 +117,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "mbarrier.try_wait%5%6.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-    "selp.b32 %0, 1, 0, done_; }", 5, Sem, Scope)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.try_wait%5%6.shared::cta.b64 done_, [%1], %2, %3;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -125,9 +145,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "mbarrier.try_wait.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_; }"
+    "{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mbarrier.try_wait.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}"
     : "+r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard))
     : "memory");
@@ -144,9 +169,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "mbarrier.try_wait.b64 done_, [%1], %2, %3;\n\t"
-    "selp.b32 %0, 1, 0, done_; }"
+    "{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.try_wait.b64 done_, [%1], %2, %3;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}"
     : "+r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard))
     : "memory");
@@ -170,9 +200,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "mbarrier.try_wait%4%5.b64 done_, [%1], %2;\n\t"
-    "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mbarrier.try_wait%4%5.b64 done_, [%1], %2;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 4, Sem, Scope)
     : "+r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -202,9 +237,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #if PTXGEN_CAN_SPLICE
   auto done = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "mbarrier.try_wait%5%6.b64 done_, [%1], %2, %3;\n\t"
-    "selp.b32 %0, 1, 0, done_; }", 5, Sem, Scope)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.try_wait%5%6.b64 done_, [%1], %2, %3;\n\t"
+    "selp.b32 %0, 1, 0, done_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -233,11 +273,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "mbarrier.try_wait.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.try_wait.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 5, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -265,11 +311,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.try_wait.phase_type::primary%6%7.shared::cta.b64 done_|reported_, [%2], %3, %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.try_wait.phase_type::primary%6%7.shared::cta.b64 done_|reported_, [%2], %3, %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 6, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -299,12 +351,20 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.try_wait.phase_type::primary%6%7.shared::cta.b64 done_|reported_, report_, [%3], %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.try_wait.phase_type::primary%6%7.shared::cta.b64 done_|reported_, report_, [%3], %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 6, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -340,12 +400,20 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "mbarrier.try_wait.phase_type::primary%7%8.shared::cta.b64 done_|reported_, report_, [%3], %4, %5;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ mbarrier.try_wait.phase_type::primary%7%8.shared::cta.b64 done_|reported_, report_, [%3], %4, %5;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 7, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 7, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -378,11 +446,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.try_wait.phase_type::primary%5%6.b64 "
-        "done_|reported_, [%2], %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.try_wait.phase_type::primary%5%6.b64 done_|reported_, [%2], %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 5, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -411,11 +485,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %5, 0; @guard_ mbarrier.try_wait.phase_type::primary%6%7.b64 "
-        "done_|reported_, [%2], %3, %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.try_wait.phase_type::primary%6%7.b64 done_|reported_, [%2], %3, %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 6, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -446,12 +526,20 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.try_wait.phase_type::primary%6%7.b64 done_|reported_, report_, [%3], %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.try_wait.phase_type::primary%6%7.b64 done_|reported_, report_, [%3], %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 6, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -486,12 +574,20 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "mbarrier.try_wait.phase_type::primary%7%8.b64 done_|reported_, report_, [%3], %4, %5;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ mbarrier.try_wait.phase_type::primary%7%8.b64 done_|reported_, report_, [%3], %4, %5;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 7, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 7, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -526,11 +622,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "mbarrier.try_wait.parity.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.try_wait.parity.phase_type::primary%5%6.shared::cta.b64 done_|reported_, [%2], %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 5, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -559,11 +661,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.try_wait.parity.phase_type::primary%6%7.shared::cta.b64 done_|reported_, [%2], %3, %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.try_wait.parity.phase_type::primary%6%7.shared::cta.b64 done_|reported_, [%2], %3, %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 6, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -594,12 +702,20 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.try_wait.parity.phase_type::primary%6%7.shared::cta.b64 done_|reported_, report_, [%3], %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.try_wait.parity.phase_type::primary%6%7.shared::cta.b64 done_|reported_, report_, [%3], %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 6, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -637,12 +753,21 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "mbarrier.try_wait.parity.phase_type::primary%7%8.shared::cta.b64 done_|reported_, report_, [%3], %4, %5;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ mbarrier.try_wait.parity.phase_type::primary%7%8.shared::cta.b64 done_|reported_, report_, [%3], %4, "
+        "%5;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 7, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 7, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -678,11 +803,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.try_wait.parity.phase_type::primary%5%6.b64 "
-        "done_|reported_, [%2], %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ mbarrier.try_wait.parity.phase_type::primary%5%6.b64 done_|reported_, [%2], %3;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 5, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 5, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -711,11 +842,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto done = detail::fallback<uint32_t, bool>(guard);
   auto reported_reg = detail::to<uint32_t>(reported);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 "
-        "reported_, %1, 0; setp.ne.b32 guard_, %5, 0; @guard_ mbarrier.try_wait.parity.phase_type::primary%6%7.b64 "
-        "done_|reported_, [%2], %3, %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.try_wait.parity.phase_type::primary%6%7.b64 done_|reported_, [%2], %3, %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
-    "selp.b32 %1, 1, 0, reported_; }", 6, Sem, Scope)
+    "selp.b32 %1, 1, 0, reported_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg)
     : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -746,12 +883,20 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "mbarrier.try_wait.parity.phase_type::primary%6%7.b64 done_|reported_, report_, [%3], %4;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ mbarrier.try_wait.parity.phase_type::primary%6%7.b64 done_|reported_, report_, [%3], %4;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 6, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 6, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -786,12 +931,20 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   auto reported_reg = detail::to<uint32_t>(reported);
   auto report_reg = detail::to<uint16_t>(report);
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred reported_; .reg .b8 report_; .reg .pred guard_; setp.ne.b32 done_, "
-        "%0, 0; setp.ne.b32 reported_, %1, 0; cvt.u8.u16 report_, %2; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "mbarrier.try_wait.parity.phase_type::primary%7%8.b64 done_|reported_, report_, [%3], %4, %5;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred done_;\n\t"
+    ".reg .pred reported_;\n\t"
+    ".reg .b8 report_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 done_, %0, 0;\n\t"
+    "setp.ne.b32 reported_, %1, 0;\n\t"
+    "cvt.u8.u16 report_, %2;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ mbarrier.try_wait.parity.phase_type::primary%7%8.b64 done_|reported_, report_, [%3], %4, %5;\n\t"
     "selp.b32 %0, 1, 0, done_;\n\t"
     "selp.b32 %1, 1, 0, reported_;\n\t"
-    "cvt.u16.u8 %2, report_; }", 7, Sem, Scope)
+    "cvt.u16.u8 %2, report_;\n\t"
+    "}", 7, Sem, Scope)
     : "+r"(done), "+r"(reported_reg), "+h"(report_reg)
     : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -839,9 +992,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; "
-          "@guard_ mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -850,9 +1008,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; "
-          "@guard_ mbarrier.try_wait.parity%4%5.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity%4%5.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -861,9 +1024,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; "
-          "@guard_ mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -872,9 +1040,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; "
-          "@guard_ mbarrier.try_wait.parity%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -966,9 +1139,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; "
-          "@guard_ mbarrier.try_wait.parity.phase_type::conditional%5%6.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 5, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity.phase_type::conditional%5%6.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 5, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -977,9 +1155,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; "
-          "@guard_ mbarrier.try_wait.parity%5%6.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 5, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity%5%6.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 5, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -988,9 +1171,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::conditional && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; "
-          "@guard_ mbarrier.try_wait.parity.phase_type::conditional%5%6.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 5, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity.phase_type::conditional%5%6.shared::cta.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 5, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -999,9 +1187,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; "
-          "@guard_ mbarrier.try_wait.parity%5%6.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 5, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity%5%6.shared::cta.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 5, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -1070,11 +1263,16 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
   asm volatile(
-    "{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t"
+    "{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.shared::cta.b64 over, [%0], %1;\n\t"
     "@!over bra retry;\n\t"
-    "skip: }"
+    "skip:\n\t"
+    "}"
     :
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard))
     : "memory");
@@ -1087,11 +1285,16 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
   asm volatile(
-    "{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t"
+    "{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.shared::cta.b64 over, [%0], %1, %2;\n\t"
     "@!over bra retry;\n\t"
-    "skip: }"
+    "skip:\n\t"
+    "}"
     :
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard))
     : "memory");
@@ -1112,11 +1315,16 @@ PTXGEN_DEVICE void mbarrier_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait%3%4.shared::cta.b64 over, [%0], %1;\n\t"
     "@!over bra retry;\n\t"
-    "skip: }", 3, Sem, Scope)
+    "skip:\n\t"
+    "}", 3, Sem, Scope)
     :
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -1141,11 +1349,16 @@ PTXGEN_DEVICE void mbarrier_wait(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait%4%5.shared::cta.b64 over, [%0], %1, %2;\n\t"
     "@!over bra retry;\n\t"
-    "skip: }", 4, Sem, Scope)
+    "skip:\n\t"
+    "}", 4, Sem, Scope)
     :
     : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -1162,11 +1375,16 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarri
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
   asm volatile(
-    "{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t"
+    "{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1;\n\t"
     "@!over bra retry;\n\t"
-    "skip: }"
+    "skip:\n\t"
+    "}"
     :
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard))
     : "memory");
@@ -1180,11 +1398,16 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
   asm volatile(
-    "{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t"
+    "{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1, %2;\n\t"
     "@!over bra retry;\n\t"
-    "skip: }"
+    "skip:\n\t"
+    "}"
     :
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard))
     : "memory");
@@ -1205,11 +1428,16 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.parity%3%4.shared::cta.b64 over, [%0], %1;\n\t"
     "@!over bra retry;\n\t"
-    "skip: }", 3, Sem, Scope)
+    "skip:\n\t"
+    "}", 3, Sem, Scope)
     :
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)
@@ -1234,11 +1462,16 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
-    PTXGEN_SPLICE("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred over;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@!guard_ bra skip;\n\t"
     "retry:\n\t"
     "mbarrier.try_wait.parity%4%5.shared::cta.b64 over, [%0], %1, %2;\n\t"
     "@!over bra retry;\n\t"
-    "skip: }", 4, Sem, Scope)
+    "skip:\n\t"
+    "}", 4, Sem, Scope)
     :
     : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope)

@@ -20,9 +20,16 @@ PTXGEN_DEVICE AType mov(Guard guard, AType a) {
   if constexpr (detail::is<'p', 8, AType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(
-      "{ .reg .pred d_; .reg .pred a_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; setp.ne.b32 "
-          "guard_, %2, 0; @guard_ mov.pred d_, a_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred a_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 a_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ mov.pred d_, a_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
@@ -48,9 +55,16 @@ PTXGEN_DEVICE AType mov(Guard guard, AType a) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, AType>(guard);
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
-      "{ .reg .b128 d_; .reg .b128 a_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 a_, {%2, %3}; setp.ne.b32 "
-          "guard_, %4, 0; @guard_ mov.b128 d_, a_;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .b128 a_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "mov.b128 a_, {%2, %3};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mov.b128 d_, a_;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
@@ -92,10 +106,16 @@ PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
   if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 2 && PartsCount == 2) {
     auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm(
-      "{ .reg .b8 parts_<2>; .reg .pred guard_; cvt.u8.u16 parts_0, %0; cvt.u8.u16 parts_1, %1; setp.ne.b32 guard_, "
-          "%3, 0; @guard_ mov.b16 {parts_0, parts_1}, %2;\n\t"
+      "{\n\t"
+      ".reg .b8 parts_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 parts_0, %0;\n\t"
+      "cvt.u8.u16 parts_1, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mov.b16 {parts_0, parts_1}, %2;\n\t"
       "cvt.u16.u8 %0, parts_0;\n\t"
-      "cvt.u16.u8 %1, parts_1; }"
+      "cvt.u16.u8 %1, parts_1;\n\t"
+      "}"
       : "+h"(parts_reg[0]), "+h"(parts_reg[1])
       : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
     detail::copy(parts, parts_reg);
@@ -108,13 +128,20 @@ PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
   } else if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 4 && PartsCount == 4) {
     auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm(
-      "{ .reg .b8 parts_<4>; .reg .pred guard_; cvt.u8.u16 parts_0, %0; cvt.u8.u16 parts_1, %1; cvt.u8.u16 parts_2, "
-          "%2; cvt.u8.u16 parts_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ mov.b32 {parts_0, parts_1, parts_2, "
-          "parts_3}, %4;\n\t"
+      "{\n\t"
+      ".reg .b8 parts_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 parts_0, %0;\n\t"
+      "cvt.u8.u16 parts_1, %1;\n\t"
+      "cvt.u8.u16 parts_2, %2;\n\t"
+      "cvt.u8.u16 parts_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ mov.b32 {parts_0, parts_1, parts_2, parts_3}, %4;\n\t"
       "cvt.u16.u8 %0, parts_0;\n\t"
       "cvt.u16.u8 %1, parts_1;\n\t"
       "cvt.u16.u8 %2, parts_2;\n\t"
-      "cvt.u16.u8 %3, parts_3; }"
+      "cvt.u16.u8 %3, parts_3;\n\t"
+      "}"
       : "+h"(parts_reg[0]), "+h"(parts_reg[1]), "+h"(parts_reg[2]), "+h"(parts_reg[3])
       : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
     detail::copy(parts, parts_reg);
@@ -133,16 +160,28 @@ PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
   } else if constexpr (sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) {
     auto [parts_reg] = detail::each_to<uint64_t>(parts);
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
-    asm("{ .reg .b128 a_; .reg .pred guard_; mov.b128 a_, {%2, %3}; setp.ne.b32 guard_, %4, 0; @guard_ mov.b128 {%0, "
-        "%1}, a_; }"
+    asm(
+      "{\n\t"
+      ".reg .b128 a_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 a_, {%2, %3};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mov.b128 {%0, %1}, a_;\n\t"
+      "}"
       : "+l"(parts_reg[0]), "+l"(parts_reg[1])
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "r"(detail::bit(guard)));
     detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4) {
     auto [parts_reg] = detail::each_to<uint32_t>(parts);
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
-    asm("{ .reg .b128 a_; .reg .pred guard_; mov.b128 a_, {%4, %5}; setp.ne.b32 guard_, %6, 0; @guard_ mov.b128 {%0, "
-        "%1, %2, %3}, a_; }"
+    asm(
+      "{\n\t"
+      ".reg .b128 a_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 a_, {%4, %5};\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ mov.b128 {%0, %1, %2, %3}, a_;\n\t"
+      "}"
       : "+r"(parts_reg[0]), "+r"(parts_reg[1]), "+r"(parts_reg[2]), "+r"(parts_reg[3])
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "r"(detail::bit(guard)));
     detail::copy(parts, parts_reg);
@@ -159,8 +198,15 @@ PTXGEN_DEVICE Result mov_b16(Guard guard, const PartsType (&parts)[2]) {
   static_assert(sizeof(Result) == 2, "mov: the result must be 2 bytes");
   auto d = detail::fallback<uint16_t, Result>(guard);
   auto [parts_reg] = detail::each_to<uint16_t>(parts);
-  asm("{ .reg .b8 parts_<2>; .reg .pred guard_; cvt.u8.u16 parts_0, %1; cvt.u8.u16 parts_1, %2; setp.ne.b32 guard_, "
-      "%3, 0; @guard_ mov.b16 %0, {parts_0, parts_1}; }"
+  asm(
+    "{\n\t"
+    ".reg .b8 parts_<2>;\n\t"
+    ".reg .pred guard_;\n\t"
+    "cvt.u8.u16 parts_0, %1;\n\t"
+    "cvt.u8.u16 parts_1, %2;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ mov.b16 %0, {parts_0, parts_1};\n\t"
+    "}"
     : "+h"(d)
     : "h"(parts_reg[0]), "h"(parts_reg[1]), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
@@ -183,9 +229,17 @@ PTXGEN_DEVICE Result mov_b32(Guard guard, const PartsType (&parts)[PartsCount]) 
   } else if constexpr (sizeof(PartsType) == 1 && PartsCount == 4) {
     auto d = detail::fallback<uint32_t, Result>(guard);
     auto [parts_reg] = detail::each_to<uint16_t>(parts);
-    asm("{ .reg .b8 parts_<4>; .reg .pred guard_; cvt.u8.u16 parts_0, %1; cvt.u8.u16 parts_1, %2; cvt.u8.u16 parts_2, "
-        "%3; cvt.u8.u16 parts_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ mov.b32 %0, {parts_0, parts_1, parts_2, "
-        "parts_3}; }"
+    asm(
+      "{\n\t"
+      ".reg .b8 parts_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 parts_0, %1;\n\t"
+      "cvt.u8.u16 parts_1, %2;\n\t"
+      "cvt.u8.u16 parts_2, %3;\n\t"
+      "cvt.u8.u16 parts_3, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ mov.b32 %0, {parts_0, parts_1, parts_2, parts_3};\n\t"
+      "}"
       : "+r"(d)
       : "h"(parts_reg[0]), "h"(parts_reg[1]), "h"(parts_reg[2]), "h"(parts_reg[3]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
@@ -236,9 +290,14 @@ PTXGEN_DEVICE Result mov_b128(Guard guard, const PartsType (&parts)[PartsCount])
     auto d = detail::fallback<detail::registers<uint64_t, 2>, Result>(guard);
     auto [parts_reg] = detail::each_to<uint64_t>(parts);
     asm(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ mov.b128 d_, {%2, "
-          "%3};\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mov.b128 d_, {%2, %3};\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(parts_reg[0]), "l"(parts_reg[1]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
@@ -246,9 +305,14 @@ PTXGEN_DEVICE Result mov_b128(Guard guard, const PartsType (&parts)[PartsCount])
     auto d = detail::fallback<detail::registers<uint64_t, 2>, Result>(guard);
     auto [parts_reg] = detail::each_to<uint32_t>(parts);
     asm(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %6, 0; @guard_ mov.b128 d_, {%2, "
-          "%3, %4, %5};\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ mov.b128 d_, {%2, %3, %4, %5};\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "r"(parts_reg[0]), "r"(parts_reg[1]), "r"(parts_reg[2]), "r"(parts_reg[3]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);

@@ -1851,13 +1851,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce%6%7.global%8.v4.e5m2 {d_0, d_1, "
-          "d_2, d_3}, [%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ multimem.ld_reduce%6%7.global%8.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, Op)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
@@ -1866,10 +1873,19 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<8>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; cvt.u8.u16 d_4, %4; cvt.u8.u16 d_5, %5; cvt.u8.u16 d_6, %6; cvt.u8.u16 d_7, %7; "
-          "setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce%10%11.global%12.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, "
-          "d_5, d_6, d_7}, [%8];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "cvt.u8.u16 d_4, %4;\n\t"
+      "cvt.u8.u16 d_5, %5;\n\t"
+      "cvt.u8.u16 d_6, %6;\n\t"
+      "cvt.u8.u16 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ multimem.ld_reduce%10%11.global%12.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
@@ -1877,7 +1893,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
       "cvt.u16.u8 %4, d_4;\n\t"
       "cvt.u16.u8 %5, d_5;\n\t"
       "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7; }", 10, Sem, Scope, Op)
+      "cvt.u16.u8 %7, d_7;\n\t"
+      "}", 10, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
         "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -1940,13 +1957,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce%6%7.global%8.v4.e4m3 {d_0, d_1, "
-          "d_2, d_3}, [%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ multimem.ld_reduce%6%7.global%8.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, Op)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
@@ -1955,10 +1979,19 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<8>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; cvt.u8.u16 d_4, %4; cvt.u8.u16 d_5, %5; cvt.u8.u16 d_6, %6; cvt.u8.u16 d_7, %7; "
-          "setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce%10%11.global%12.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, "
-          "d_5, d_6, d_7}, [%8];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "cvt.u8.u16 d_4, %4;\n\t"
+      "cvt.u8.u16 d_5, %5;\n\t"
+      "cvt.u8.u16 d_6, %6;\n\t"
+      "cvt.u8.u16 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ multimem.ld_reduce%10%11.global%12.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
@@ -1966,7 +1999,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
       "cvt.u16.u8 %4, d_4;\n\t"
       "cvt.u16.u8 %5, d_5;\n\t"
       "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7; }", 10, Sem, Scope, Op)
+      "cvt.u16.u8 %7, d_7;\n\t"
+      "}", 10, Sem, Scope, Op)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
         "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
@@ -2187,13 +2221,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce%6%7.global.add.acc::f16.v4.e5m2 "
-          "{d_0, d_1, d_2, d_3}, [%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ multimem.ld_reduce%6%7.global.add.acc::f16.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
@@ -2201,10 +2242,19 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<8>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; cvt.u8.u16 d_4, %4; cvt.u8.u16 d_5, %5; cvt.u8.u16 d_6, %6; cvt.u8.u16 d_7, %7; "
-          "setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce%10%11.global.add.acc::f16.v8.e5m2 {d_0, d_1, d_2, "
-          "d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "cvt.u8.u16 d_4, %4;\n\t"
+      "cvt.u8.u16 d_5, %5;\n\t"
+      "cvt.u8.u16 d_6, %6;\n\t"
+      "cvt.u8.u16 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ multimem.ld_reduce%10%11.global.add.acc::f16.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
@@ -2212,7 +2262,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "cvt.u16.u8 %4, d_4;\n\t"
       "cvt.u16.u8 %5, d_5;\n\t"
       "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7; }", 10, Sem, Scope)
+      "cvt.u16.u8 %7, d_7;\n\t"
+      "}", 10, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
         "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
@@ -2274,13 +2325,20 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce%6%7.global.add.acc::f16.v4.e4m3 "
-          "{d_0, d_1, d_2, d_3}, [%4];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ multimem.ld_reduce%6%7.global.add.acc::f16.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 6, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
@@ -2288,10 +2346,19 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<8>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; cvt.u8.u16 d_4, %4; cvt.u8.u16 d_5, %5; cvt.u8.u16 d_6, %6; cvt.u8.u16 d_7, %7; "
-          "setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce%10%11.global.add.acc::f16.v8.e4m3 {d_0, d_1, d_2, "
-          "d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "cvt.u8.u16 d_4, %4;\n\t"
+      "cvt.u8.u16 d_5, %5;\n\t"
+      "cvt.u8.u16 d_6, %6;\n\t"
+      "cvt.u8.u16 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ multimem.ld_reduce%10%11.global.add.acc::f16.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
@@ -2299,7 +2366,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "cvt.u16.u8 %4, d_4;\n\t"
       "cvt.u16.u8 %5, d_5;\n\t"
       "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7; }", 10, Sem, Scope)
+      "cvt.u16.u8 %7, d_7;\n\t"
+      "}", 10, Sem, Scope)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
         "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)

@@ -915,20 +915,39 @@ PTXGEN_DEVICE void multimem_st_e5m2(
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "multimem.st%6%7.global.v4.e5m2 [%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ multimem.st%6%7.global.v4.e5m2 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 6, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<8>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; cvt.u8.u16 value_4, %5; cvt.u8.u16 value_5, %6; "
-        "cvt.u8.u16 value_6, %7; cvt.u8.u16 value_7, %8; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "multimem.st%10%11.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-        "value_7}; }", 10, Sem, Scope)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "cvt.u8.u16 value_4, %5;\n\t"
+      "cvt.u8.u16 value_5, %6;\n\t"
+      "cvt.u8.u16 value_6, %7;\n\t"
+      "cvt.u8.u16 value_7, %8;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ multimem.st%10%11.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
+          "value_7};\n\t"
+      "}", 10, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
@@ -982,20 +1001,39 @@ PTXGEN_DEVICE void multimem_st_e4m3(
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "multimem.st%6%7.global.v4.e4m3 [%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ multimem.st%6%7.global.v4.e4m3 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 6, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<8>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; cvt.u8.u16 value_4, %5; cvt.u8.u16 value_5, %6; "
-        "cvt.u8.u16 value_6, %7; cvt.u8.u16 value_7, %8; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "multimem.st%10%11.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-        "value_7}; }", 10, Sem, Scope)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "cvt.u8.u16 value_4, %5;\n\t"
+      "cvt.u8.u16 value_5, %6;\n\t"
+      "cvt.u8.u16 value_6, %7;\n\t"
+      "cvt.u8.u16 value_7, %8;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ multimem.st%10%11.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
+          "value_7};\n\t"
+      "}", 10, Sem, Scope)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),

@@ -29,14 +29,26 @@ PTXGEN_DEVICE void multimem_st_async(
   PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "multimem.st.async.release.gpu.global.b8 [%0], value_; }"
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ multimem.st.async.release.gpu.global.b8 [%0], value_;\n\t"
+        "}"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "multimem.st.async.release.sys.global.b8 [%0], value_; }"
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ multimem.st.async.release.sys.global.b8 [%0], value_;\n\t"
+        "}"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
@@ -81,14 +93,26 @@ PTXGEN_DEVICE void multimem_st_async(
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "multimem.st.async.release.gpu.b8 [%0], value_; }"
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ multimem.st.async.release.gpu.b8 [%0], value_;\n\t"
+        "}"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "multimem.st.async.release.sys.b8 [%0], value_; }"
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ multimem.st.async.release.sys.b8 [%0], value_;\n\t"
+        "}"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");

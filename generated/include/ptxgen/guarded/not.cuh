@@ -15,9 +15,16 @@ PTXGEN_DEVICE AType not_(Guard guard, AType a) {
   if constexpr (detail::is<'p', 8, AType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(
-      "{ .reg .pred d_; .reg .pred a_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; setp.ne.b32 "
-          "guard_, %2, 0; @guard_ not.pred d_, a_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred a_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 a_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ not.pred d_, a_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);

@@ -20,24 +20,42 @@ PTXGEN_DEVICE AType selp(Guard guard, AGiven a, BGiven b, bool c) {
   static_assert(detail::alike<AType, BType>, "selp: a and b must have the same type");
   if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     auto d = detail::fallback<uint16_t, AType>(guard);
-    asm("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ selp.b16 %0, "
-        "%1, %2, c_; }"
+    asm(
+      "{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ selp.b16 %0, %1, %2, c_;\n\t"
+      "}"
       : "+h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ selp.b32 %0, "
-        "%1, %2, c_; }"
+    asm(
+      "{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ selp.b32 %0, %1, %2, c_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     auto d = detail::fallback<uint64_t, AType>(guard);
-    asm("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ selp.b64 %0, "
-        "%1, %2, c_; }"
+    asm(
+      "{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ selp.b64 %0, %1, %2, c_;\n\t"
+      "}"
       : "+l"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),

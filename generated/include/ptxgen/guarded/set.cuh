@@ -179,8 +179,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.u16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.u16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -189,8 +195,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.u32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.u32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -199,8 +211,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.u64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -210,8 +228,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.s16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.s16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -220,8 +244,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.s32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.s32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -230,8 +260,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.s64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -240,8 +276,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.f32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -249,8 +291,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.f64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.f64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -258,8 +306,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.b16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.b16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -267,8 +321,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.b32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.b32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -276,8 +336,14 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.u32.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.u32.b64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -459,8 +525,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.u16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.u16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -469,8 +541,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.u32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.u32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -479,8 +557,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.u64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -490,8 +574,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.s16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.s16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -500,8 +590,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.s32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.s32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -510,8 +606,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.s64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -520,8 +622,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.f32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -529,8 +637,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.f64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.f64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -538,8 +652,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.b16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.b16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -547,8 +667,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.b32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.b32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -556,8 +682,14 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.s32.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.s32.b64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -739,8 +871,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.u16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.u16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -749,8 +887,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.u32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.u32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -759,8 +903,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu,
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.u64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -770,8 +920,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.s16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.s16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -780,8 +936,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.s32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.s32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -790,8 +952,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.s64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -800,8 +968,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.f32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -809,8 +983,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (detail::is<'f', 64, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.f64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.f64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -818,8 +998,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.b16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.b16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -827,8 +1013,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.b32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.b32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -836,8 +1028,14 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<float, float>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f32.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f32.b64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1027,8 +1225,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.u16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.u16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1037,8 +1241,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.u32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.u32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1047,8 +1257,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.u64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1058,8 +1274,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.s16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.s16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1068,8 +1290,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.s32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.s32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1078,8 +1306,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.s64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1087,16 +1321,28 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.f32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.f64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.f64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1104,8 +1350,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.b16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.b16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1113,8 +1365,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.b32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.b32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1122,8 +1380,14 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.f16.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.f16.b64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1313,8 +1577,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.u16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.u16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1323,8 +1593,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.u32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.u32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1333,8 +1609,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.u64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1344,8 +1626,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.s16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.s16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1354,8 +1642,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.s32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.s32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1364,8 +1658,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
       dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.s64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1373,16 +1673,28 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.f32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.f64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.f64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1390,8 +1702,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.b16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.b16 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1399,8 +1717,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.b32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.b32 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1408,8 +1732,14 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "set%5%6.bf16.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+    asm(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ set%5%6.bf16.b64 %0, %1, %2, c_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1468,8 +1798,14 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(Guard guard, float a, float b, bool c, Hints.
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.u32.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.u32.f32 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "f"(a), "f"(b), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint),
       PTXGEN_TEXT(CombinationHint));
@@ -1512,8 +1848,14 @@ PTXGEN_DEVICE int32_t set_ftz_s32(Guard guard, float a, float b, bool c, Hints..
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.s32.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.s32.f32 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "f"(a), "f"(b), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint),
       PTXGEN_TEXT(CombinationHint));
@@ -1556,8 +1898,14 @@ PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, bool c, Hints...)
   static_assert(CombinationHint != dot_combination::none, "set takes combine_and, combine_or or combine_xor here");
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<float, float>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.f32.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.f32.f32 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+f"(d)
     : "f"(a), "f"(b), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint),
       PTXGEN_TEXT(CombinationHint));
@@ -1608,8 +1956,14 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, bool c, Hints...
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.f16.f32 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.f16.f32 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "f"(a), "f"(b), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint),
       PTXGEN_TEXT(CombinationHint));
@@ -1663,8 +2017,14 @@ PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.u16.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.u16.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1718,8 +2078,14 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.u16.bf16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.u16.bf16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1773,8 +2139,14 @@ PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.s16.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.s16.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1828,8 +2200,14 @@ PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.s16.bf16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.s16.bf16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1883,8 +2261,14 @@ PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.u32.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.u32.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1938,8 +2322,14 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.u32.bf16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.u32.bf16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1993,8 +2383,14 @@ PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.s32.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.s32.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2048,8 +2444,14 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, bool c, Hints.
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.s32.bf16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.s32.bf16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2103,8 +2505,14 @@ PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, bool c, Hints...)
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, AType>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.f16.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.f16.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2165,8 +2573,14 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.bf16.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.bf16.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2220,8 +2634,14 @@ PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hints..
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, AType>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.bf16.bf16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.bf16.bf16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2275,8 +2695,14 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, uint16_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.u16.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.u16.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2330,8 +2756,14 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, int16_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.s16.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.s16.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2385,8 +2817,14 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, bool c, Hi
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.u32.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.u32.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2440,8 +2878,14 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.s32.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.s32.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2495,8 +2939,14 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint16_t, AType>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.f16.f16 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.f16.f16 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2550,8 +3000,14 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, bool c, Hint
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.u32.f16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.u32.f16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2605,8 +3061,14 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.u32.bf16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.u32.bf16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2660,8 +3122,14 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.s32.f16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.s32.f16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2715,8 +3183,14 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, bool c, Hint
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.s32.bf16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.s32.bf16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2770,8 +3244,14 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, AType>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.f16x2.f16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.f16x2.f16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2825,8 +3305,14 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, Hin
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, AType>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.bf16x2.bf16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.bf16x2.bf16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2880,8 +3366,14 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, bool c, 
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.u32.f16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.u32.f16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2935,8 +3427,14 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, bool c, H
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.s32.f16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.s32.f16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -2990,8 +3488,14 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c, H
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
   auto d = detail::fallback<uint32_t, AType>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "set%5%6.ftz.f16x2.f16x2 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
+  asm(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ set%5%6.ftz.f16x2.f16x2 %0, %1, %2, c_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));

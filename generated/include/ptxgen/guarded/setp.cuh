@@ -29,27 +29,42 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -57,27 +72,42 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -85,45 +115,70 @@ PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.b16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.b32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.eq.b64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -143,9 +198,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_eq_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.ftz.f32 p_, "
-        "%1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.eq.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -158,27 +218,42 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -186,27 +261,42 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -214,45 +304,70 @@ PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.b16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.b32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ne.b64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -272,9 +387,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_ne_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.ftz.f32 p_, "
-        "%1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.ne.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -299,9 +419,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_lt_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.ftz.f32 p_, "
-        "%1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.lt.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -326,9 +451,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_le_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.ftz.f32 p_, "
-        "%1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.le.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -353,9 +483,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_gt_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.ftz.f32 p_, "
-        "%1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.gt.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -380,9 +515,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_ge_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.ftz.f32 p_, "
-        "%1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.ge.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -395,27 +535,42 @@ PTXGEN_DEVICE bool setp_lo(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lo.u16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lo.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lo.u32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lo.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lo.u64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lo.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -438,27 +593,42 @@ PTXGEN_DEVICE bool setp_ls(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ls.u16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ls.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ls.u32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ls.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ls.u64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ls.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -481,27 +651,42 @@ PTXGEN_DEVICE bool setp_hi(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.hi.u16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.hi.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.hi.u32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.hi.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.hi.u64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.hi.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -524,27 +709,42 @@ PTXGEN_DEVICE bool setp_hs(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.hs.u16 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.hs.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.hs.u32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.hs.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.hs.u64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.hs.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -565,18 +765,28 @@ PTXGEN_DEVICE bool setp_equ(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.equ.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.equ.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.equ.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.equ.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -590,9 +800,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_equ_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.equ.ftz.f32 "
-        "p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.equ.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -603,18 +818,28 @@ PTXGEN_DEVICE bool setp_neu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.neu.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.neu.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.neu.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.neu.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -628,9 +853,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_neu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.neu.ftz.f32 "
-        "p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.neu.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -641,18 +871,28 @@ PTXGEN_DEVICE bool setp_ltu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ltu.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ltu.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ltu.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ltu.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -666,9 +906,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_ltu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ltu.ftz.f32 "
-        "p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.ltu.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -679,18 +924,28 @@ PTXGEN_DEVICE bool setp_leu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.leu.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.leu.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.leu.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.leu.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -704,9 +959,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_leu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.leu.ftz.f32 "
-        "p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.leu.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -717,18 +977,28 @@ PTXGEN_DEVICE bool setp_gtu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gtu.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gtu.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gtu.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gtu.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -742,9 +1012,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_gtu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gtu.ftz.f32 "
-        "p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.gtu.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -755,18 +1030,28 @@ PTXGEN_DEVICE bool setp_geu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.geu.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.geu.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.geu.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.geu.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -780,9 +1065,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_geu_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.geu.ftz.f32 "
-        "p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.geu.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -793,18 +1083,28 @@ PTXGEN_DEVICE bool setp_num(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.num.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.num.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.num.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.num.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -818,9 +1118,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_num_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.num.ftz.f32 "
-        "p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.num.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -831,18 +1136,28 @@ PTXGEN_DEVICE bool setp_nan(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.nan.f32 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.nan.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.nan.f64 p_, "
-          "%1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.nan.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -856,9 +1171,14 @@ template <class Guard>
 PTXGEN_DEVICE bool setp_nan_ftz(Guard guard, float a, float b) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.nan.ftz.f32 "
-        "p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }"
+    "{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp.nan.ftz.f32 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}"
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::bit(guard)));
   return detail::to<bool>(p);
@@ -884,10 +1204,17 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.u16 p_|q_, %2, %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5.u16 p_|q_, %2, %3;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
@@ -899,10 +1226,17 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.u32 p_|q_, %2, %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5.u32 p_|q_, %2, %3;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
@@ -914,10 +1248,17 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.u64 p_|q_, %2, %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5.u64 p_|q_, %2, %3;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
@@ -930,10 +1271,17 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.s16 p_|q_, %2, %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5.s16 p_|q_, %2, %3;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
@@ -945,10 +1293,17 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.s32 p_|q_, %2, %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5.s32 p_|q_, %2, %3;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
@@ -960,10 +1315,17 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.s64 p_|q_, %2, %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5.s64 p_|q_, %2, %3;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
@@ -975,10 +1337,17 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.f32 p_|q_, %2, %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5.f32 p_|q_, %2, %3;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
     detail::assign(q, q_reg);
@@ -988,10 +1357,17 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.f64 p_|q_, %2, %3;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5.f64 p_|q_, %2, %3;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
@@ -1003,18 +1379,32 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 "
-            "guard_, %4, 0; @guard_ setp.eq.b16 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.eq.b16 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     else
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 "
-            "guard_, %4, 0; @guard_ setp.ne.b16 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.ne.b16 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     detail::assign(q, q_reg);
@@ -1025,18 +1415,32 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 "
-            "guard_, %4, 0; @guard_ setp.eq.b32 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.eq.b32 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     else
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 "
-            "guard_, %4, 0; @guard_ setp.ne.b32 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.ne.b32 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     detail::assign(q, q_reg);
@@ -1047,19 +1451,33 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 "
-            "guard_, %4, 0; @guard_ setp.eq.b64 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.eq.b64 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 "
-            "guard_, %4, 0; @guard_ setp.ne.b64 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.ne.b64 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -1094,9 +1512,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.u16 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.u16 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1106,9 +1531,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.u32 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.u32 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1118,9 +1550,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.u64 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.u64 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1131,9 +1570,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.s16 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.s16 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1143,9 +1589,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.s32 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.s32 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1155,9 +1608,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.s64 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.s64 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1167,9 +1627,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.f32 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.f32 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1178,9 +1645,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.f64 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.f64 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1189,9 +1663,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.b16 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.b16 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1200,9 +1681,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.b32 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.b32 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1211,9 +1699,16 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-          "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.b64 p_, %1, %2, c_;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 c_, %3, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ setp%5%6.b64 p_, %1, %2, c_;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1246,11 +1741,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.u16 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.u16 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1262,11 +1765,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.u32 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.u32 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1278,11 +1789,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.u64 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.u64 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1295,11 +1814,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.s16 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.s16 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1311,11 +1838,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.s32 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.s32 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1327,11 +1862,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.s64 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.s64 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1343,11 +1886,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.f32 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.f32 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1358,11 +1909,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.f64 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.f64 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1373,11 +1932,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.b16 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.b16 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1388,11 +1955,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.b32 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.b32 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1403,11 +1978,19 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-          "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.b64 p_|q_, %2, "
-          "%3, c_;\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred q_;\n\t"
+      ".reg .pred c_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 q_, %1, 0;\n\t"
+      "setp.ne.b32 c_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ setp%6%7.b64 p_|q_, %2, %3, c_;\n\t"
       "selp.b32 %0, 1, 0, p_;\n\t"
-      "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+      "selp.b32 %1, 1, 0, q_;\n\t"
+      "}", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
@@ -1450,10 +2033,17 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, Hints...) {
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.ftz.f32 p_|q_, %2, %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 q_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ setp%5.ftz.f32 p_|q_, %2, %3;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
-    "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+    "selp.b32 %1, 1, 0, q_;\n\t"
+    "}", 5, ComparisonHint)
     : "+r"(p), "+r"(q_reg)
     : "f"(a), "f"(b), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint));
   detail::assign(q, q_reg);
@@ -1477,9 +2067,16 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, float a, float b, bool c, Hints...) {
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.ftz.f32 p_, %1, %2, c_;\n\t"
-    "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ setp%5%6.ftz.f32 p_, %1, %2, c_;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(p)
     : "f"(a), "f"(b), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint),
       PTXGEN_TEXT(CombinationHint));
@@ -1501,11 +2098,19 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, bool c, Hint
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-        "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.ftz.f32 p_|q_, %2, "
-        "%3, c_;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 q_, %1, 0;\n\t"
+    "setp.ne.b32 c_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ setp%6%7.ftz.f32 p_|q_, %2, %3, c_;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
-    "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+    "selp.b32 %1, 1, 0, q_;\n\t"
+    "}", 6, ComparisonHint, CombinationHint)
     : "+r"(p), "+r"(q_reg)
     : "f"(a), "f"(b), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint),
       PTXGEN_TEXT(CombinationHint));
@@ -1533,9 +2138,14 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "setp%4.f16 p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }", 4, ComparisonHint)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp%4.f16 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}", 4, ComparisonHint)
     : "+r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
@@ -1563,9 +2173,16 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.f16 p_, %1, %2, c_;\n\t"
-    "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ setp%5%6.f16 p_, %1, %2, c_;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1592,9 +2209,14 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "setp%4.bf16 p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }", 4, ComparisonHint)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp%4.bf16 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}", 4, ComparisonHint)
     : "+r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
@@ -1622,9 +2244,16 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.bf16 p_, %1, %2, c_;\n\t"
-    "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ setp%5%6.bf16 p_, %1, %2, c_;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1651,9 +2280,14 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, Hints...) {
 #if PTXGEN_CAN_SPLICE
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "setp%4.ftz.f16 p_, %1, %2;\n\t"
-    "selp.b32 %0, 1, 0, p_; }", 4, ComparisonHint)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ setp%4.ftz.f16 p_, %1, %2;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}", 4, ComparisonHint)
     : "+r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
@@ -1681,9 +2315,16 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, bool c, Hints...)
   PTXGEN_NEEDS_SPLICING("setp");
   auto p = detail::fallback<uint32_t, bool>(guard);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 c_, %3, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.ftz.f16 p_, %1, %2, c_;\n\t"
-    "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 c_, %3, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ setp%5%6.ftz.f16 p_, %1, %2, c_;\n\t"
+    "selp.b32 %0, 1, 0, p_;\n\t"
+    "}", 5, ComparisonHint, CombinationHint)
     : "+r"(p)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1711,10 +2352,17 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) 
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.f16x2 p_|q_, %2, %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 q_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ setp%5.f16x2 p_|q_, %2, %3;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
-    "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+    "selp.b32 %1, 1, 0, q_;\n\t"
+    "}", 5, ComparisonHint)
     : "+r"(p), "+r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
@@ -1744,11 +2392,19 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, bool c, Hi
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-        "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.f16x2 p_|q_, %2, "
-        "%3, c_;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 q_, %1, 0;\n\t"
+    "setp.ne.b32 c_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ setp%6%7.f16x2 p_|q_, %2, %3, c_;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
-    "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+    "selp.b32 %1, 1, 0, q_;\n\t"
+    "}", 6, ComparisonHint, CombinationHint)
     : "+r"(p), "+r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1777,10 +2433,17 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, Hints...)
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.bf16x2 p_|q_, %2, %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 q_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ setp%5.bf16x2 p_|q_, %2, %3;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
-    "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+    "selp.b32 %1, 1, 0, q_;\n\t"
+    "}", 5, ComparisonHint)
     : "+r"(p), "+r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
@@ -1810,11 +2473,19 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, bool c, H
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-        "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.bf16x2 p_|q_, %2, "
-        "%3, c_;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 q_, %1, 0;\n\t"
+    "setp.ne.b32 c_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ setp%6%7.bf16x2 p_|q_, %2, %3, c_;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
-    "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+    "selp.b32 %1, 1, 0, q_;\n\t"
+    "}", 6, ComparisonHint, CombinationHint)
     : "+r"(p), "+r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
@@ -1843,10 +2514,17 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, Hints.
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; "
-        "setp.ne.b32 guard_, %4, 0; @guard_ setp%5.ftz.f16x2 p_|q_, %2, %3;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 q_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %4, 0;\n\t"
+    "@guard_ setp%5.ftz.f16x2 p_|q_, %2, %3;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
-    "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
+    "selp.b32 %1, 1, 0, q_;\n\t"
+    "}", 5, ComparisonHint)
     : "+r"(p), "+r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
@@ -1876,11 +2554,19 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, bool c
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
   asm(
-    PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred q_; .reg .pred c_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; "
-        "setp.ne.b32 q_, %1, 0; setp.ne.b32 c_, %4, 0; setp.ne.b32 guard_, %5, 0; @guard_ setp%6%7.ftz.f16x2 p_|q_, "
-        "%2, %3, c_;\n\t"
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred p_;\n\t"
+    ".reg .pred q_;\n\t"
+    ".reg .pred c_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 p_, %0, 0;\n\t"
+    "setp.ne.b32 q_, %1, 0;\n\t"
+    "setp.ne.b32 c_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ setp%6%7.ftz.f16x2 p_|q_, %2, %3, c_;\n\t"
     "selp.b32 %0, 1, 0, p_;\n\t"
-    "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
+    "selp.b32 %1, 1, 0, q_;\n\t"
+    "}", 6, ComparisonHint, CombinationHint)
     : "+r"(p), "+r"(q_reg)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));

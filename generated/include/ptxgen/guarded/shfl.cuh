@@ -30,9 +30,14 @@ PTXGEN_DEVICE ValueType shfl_up(Guard guard, ValueType value, bool& in_range, ui
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
   asm volatile(
-    "{ .reg .pred in_range_; .reg .pred guard_; setp.ne.b32 in_range_, %1, 0; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "shfl.up.b32 %0|in_range_, %2, %3, %4;\n\t"
-    "selp.b32 %1, 1, 0, in_range_; }"
+    "{\n\t"
+    ".reg .pred in_range_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 in_range_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ shfl.up.b32 %0|in_range_, %2, %3, %4;\n\t"
+    "selp.b32 %1, 1, 0, in_range_;\n\t"
+    "}"
     : "+r"(d), "+r"(in_range_reg)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(detail::bit(guard)));
   detail::assign(in_range, in_range_reg);
@@ -57,9 +62,14 @@ PTXGEN_DEVICE ValueType shfl_down(Guard guard, ValueType value, bool& in_range, 
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
   asm volatile(
-    "{ .reg .pred in_range_; .reg .pred guard_; setp.ne.b32 in_range_, %1, 0; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "shfl.down.b32 %0|in_range_, %2, %3, %4;\n\t"
-    "selp.b32 %1, 1, 0, in_range_; }"
+    "{\n\t"
+    ".reg .pred in_range_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 in_range_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ shfl.down.b32 %0|in_range_, %2, %3, %4;\n\t"
+    "selp.b32 %1, 1, 0, in_range_;\n\t"
+    "}"
     : "+r"(d), "+r"(in_range_reg)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(detail::bit(guard)));
   detail::assign(in_range, in_range_reg);
@@ -84,9 +94,14 @@ PTXGEN_DEVICE ValueType shfl_bfly(Guard guard, ValueType value, bool& in_range, 
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
   asm volatile(
-    "{ .reg .pred in_range_; .reg .pred guard_; setp.ne.b32 in_range_, %1, 0; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "shfl.bfly.b32 %0|in_range_, %2, %3, %4;\n\t"
-    "selp.b32 %1, 1, 0, in_range_; }"
+    "{\n\t"
+    ".reg .pred in_range_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 in_range_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ shfl.bfly.b32 %0|in_range_, %2, %3, %4;\n\t"
+    "selp.b32 %1, 1, 0, in_range_;\n\t"
+    "}"
     : "+r"(d), "+r"(in_range_reg)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(detail::bit(guard)));
   detail::assign(in_range, in_range_reg);
@@ -111,9 +126,14 @@ PTXGEN_DEVICE ValueType shfl_idx(Guard guard, ValueType value, bool& in_range, u
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
   asm volatile(
-    "{ .reg .pred in_range_; .reg .pred guard_; setp.ne.b32 in_range_, %1, 0; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "shfl.idx.b32 %0|in_range_, %2, %3, %4;\n\t"
-    "selp.b32 %1, 1, 0, in_range_; }"
+    "{\n\t"
+    ".reg .pred in_range_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 in_range_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ shfl.idx.b32 %0|in_range_, %2, %3, %4;\n\t"
+    "selp.b32 %1, 1, 0, in_range_;\n\t"
+    "}"
     : "+r"(d), "+r"(in_range_reg)
     : "r"(detail::to<uint32_t>(value)), "r"(lane), "r"(clamp), "r"(detail::bit(guard)));
   detail::assign(in_range, in_range_reg);

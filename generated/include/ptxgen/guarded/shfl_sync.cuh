@@ -33,9 +33,14 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
   asm volatile(
-    "{ .reg .pred in_range_; .reg .pred guard_; setp.ne.b32 in_range_, %1, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "shfl.sync.up.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
-    "selp.b32 %1, 1, 0, in_range_; }"
+    "{\n\t"
+    ".reg .pred in_range_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 in_range_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ shfl.sync.up.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
+    "selp.b32 %1, 1, 0, in_range_;\n\t"
+    "}"
     : "+r"(d), "+r"(in_range_reg)
     : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members), "r"(detail::bit(guard)));
   detail::assign(in_range, in_range_reg);
@@ -62,9 +67,14 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
   asm volatile(
-    "{ .reg .pred in_range_; .reg .pred guard_; setp.ne.b32 in_range_, %1, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "shfl.sync.down.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
-    "selp.b32 %1, 1, 0, in_range_; }"
+    "{\n\t"
+    ".reg .pred in_range_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 in_range_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ shfl.sync.down.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
+    "selp.b32 %1, 1, 0, in_range_;\n\t"
+    "}"
     : "+r"(d), "+r"(in_range_reg)
     : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members), "r"(detail::bit(guard)));
   detail::assign(in_range, in_range_reg);
@@ -91,9 +101,14 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
   asm volatile(
-    "{ .reg .pred in_range_; .reg .pred guard_; setp.ne.b32 in_range_, %1, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "shfl.sync.bfly.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
-    "selp.b32 %1, 1, 0, in_range_; }"
+    "{\n\t"
+    ".reg .pred in_range_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 in_range_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ shfl.sync.bfly.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
+    "selp.b32 %1, 1, 0, in_range_;\n\t"
+    "}"
     : "+r"(d), "+r"(in_range_reg)
     : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members), "r"(detail::bit(guard)));
   detail::assign(in_range, in_range_reg);
@@ -120,9 +135,14 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(
   auto d = detail::fallback<uint32_t, ValueType>(guard);
   auto in_range_reg = detail::to<uint32_t>(in_range);
   asm volatile(
-    "{ .reg .pred in_range_; .reg .pred guard_; setp.ne.b32 in_range_, %1, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "shfl.sync.idx.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
-    "selp.b32 %1, 1, 0, in_range_; }"
+    "{\n\t"
+    ".reg .pred in_range_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 in_range_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ shfl.sync.idx.b32 %0|in_range_, %2, %3, %4, %5;\n\t"
+    "selp.b32 %1, 1, 0, in_range_;\n\t"
+    "}"
     : "+r"(d), "+r"(in_range_reg)
     : "r"(detail::to<uint32_t>(value)), "r"(lane.bits), "r"(clamp), "r"(members), "r"(detail::bit(guard)));
   detail::assign(in_range, in_range_reg);

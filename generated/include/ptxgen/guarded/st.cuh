@@ -80,8 +80,14 @@ PTXGEN_DEVICE void st(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> &&
       L2Hint == dot_L2::none) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, "
-        "0; @guard_ st%3%4%5%6%7.b8 [%0], value_; }", 3, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st%3%4%5%6%7.b8 [%0], value_;\n\t"
+      "}", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
@@ -113,15 +119,27 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ st%4%5%6%7%8.b128 [%0], value_; }", 4, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4%5%6%7%8.b128 [%0], value_;\n\t"
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, "
-        "0; @guard_ st%3%4.shared%5.b8 [%0], value_; }", 3, Sem, Scope, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st%3%4.shared%5.b8 [%0], value_;\n\t"
+      "}", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -149,15 +167,27 @@ PTXGEN_DEVICE void st(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ st%4%5.shared%6.b128 [%0], value_; }", 4, Sem, Scope, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4%5.shared%6.b128 [%0], value_;\n\t"
+      "}", 4, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, "
-        "0; @guard_ st%3%4.shared::cluster%5.b8 [%0], value_; }", 3, Sem, Scope, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st%3%4.shared::cluster%5.b8 [%0], value_;\n\t"
+      "}", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -185,8 +215,14 @@ PTXGEN_DEVICE void st(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ st%4%5.shared::cluster%6.b128 [%0], value_; }", 4, Sem, Scope, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4%5.shared::cluster%6.b128 [%0], value_;\n\t"
+      "}", 4, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -202,8 +238,14 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, "
-        "0; @guard_ st%3.local%4.b8 [%0], value_; }", 3, Sem, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st%3.local%4.b8 [%0], value_;\n\t"
+      "}", 3, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(CopHint)
@@ -231,8 +273,14 @@ PTXGEN_DEVICE void st(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ st%4.local%5.b128 [%0], value_; }", 4, Sem, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4.local%5.b128 [%0], value_;\n\t"
+      "}", 4, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -339,9 +387,15 @@ PTXGEN_DEVICE void st(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b8 [%0], {value_0, value_1}; }", 4, Sem, Scope, Space,
-        CopHint, L1Hint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4%5%6%7%8.v2.b8 [%0], {value_0, value_1};\n\t"
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
@@ -376,9 +430,17 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10.v4.b8 "
-        "[%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ st%6%7%8%9%10.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -407,9 +469,15 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b8 [%0], {value_0, value_1}; }", 4, Sem, Scope,
-        CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4%5.shared%6.v2.b8 [%0], {value_0, value_1};\n\t"
+      "}", 4, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -444,9 +512,17 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7.shared%8.v4.b8 "
-        "[%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ st%6%7.shared%8.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 6, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -472,9 +548,15 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared::cluster%6.v2.b8 [%0], {value_0, value_1}; }", 4, Sem,
-        Scope, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4%5.shared::cluster%6.v2.b8 [%0], {value_0, value_1};\n\t"
+      "}", 4, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -509,9 +591,17 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "st%6%7.shared::cluster%8.v4.b8 [%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ st%6%7.shared::cluster%8.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 6, Sem, Scope, CopHint)
       :
       : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -558,8 +648,15 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b8 [%0], {value_0, value_1}; }", 4, Sem, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4.local%5.v2.b8 [%0], {value_0, value_1};\n\t"
+      "}", 4, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -594,9 +691,17 @@ PTXGEN_DEVICE void st(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st%6.local%7.v4.b8 "
-        "[%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, CopHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ st%6.local%7.v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 6, Sem, CopHint)
       :
       : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
@@ -733,8 +838,14 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %3, "
-        "0; @guard_ st%4%5%6%7%8.L2::cache_hint.b8 [%0], value_, %2; }", 4, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st%4%5%6%7%8.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+      "}", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
@@ -762,8 +873,14 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, "
-        "%4, 0; @guard_ st%5%6%7%8%9.L2::cache_hint.b128 [%0], value_, %3; }", 5, Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ st%5%6%7%8%9.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+      "}", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
@@ -853,9 +970,15 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; setp.ne.b32 guard_, %4, 0; @guard_ st%5%6%7%8%9.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3; }", 5,
-        Sem, Scope, Space, CopHint, L1Hint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ st%5%6%7%8%9.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t"
+      "}", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
@@ -890,10 +1013,17 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
-        "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "st%7%8%9%10%11.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5; }", 7, Sem, Scope, Space,
-        CopHint, L1Hint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %1;\n\t"
+      "cvt.u8.u16 value_1, %2;\n\t"
+      "cvt.u8.u16 value_2, %3;\n\t"
+      "cvt.u8.u16 value_3, %4;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ st%7%8%9%10%11.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t"
+      "}", 7, Sem, Scope, Space, CopHint, L1Hint)
       :
       : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
@@ -1017,8 +1147,14 @@ PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr, d
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", "PTXGEN_HAS_ST_L1_EVICT_FIRST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "st.global.L1::evict_first.b8 [%0], value_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st.global.L1::evict_first.b8 [%0], value_;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");
@@ -1039,8 +1175,14 @@ PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr, d
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; "
-        "@guard_ st.global.L1::evict_first.b128 [%0], value_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st.global.L1::evict_first.b128 [%0], value_;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1071,8 +1213,14 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "st.global.L1::evict_first.L2::cache_hint.b8 [%0], value_, %2; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st.global.L1::evict_first.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1096,8 +1244,14 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
-        "@guard_ st.global.L1::evict_first.L2::cache_hint.b128 [%0], value_, %3; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ st.global.L1::evict_first.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
         "r"(detail::bit(guard))
@@ -1127,8 +1281,14 @@ PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr, de
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", "PTXGEN_HAS_ST_L1_EVICT_LAST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "st.global.L1::evict_last.b8 [%0], value_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st.global.L1::evict_last.b8 [%0], value_;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");
@@ -1149,8 +1309,14 @@ PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr, de
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; "
-        "@guard_ st.global.L1::evict_last.b128 [%0], value_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st.global.L1::evict_last.b128 [%0], value_;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1181,8 +1347,14 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "st.global.L1::evict_last.L2::cache_hint.b8 [%0], value_, %2; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st.global.L1::evict_last.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1206,8 +1378,14 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
-        "@guard_ st.global.L1::evict_last.L2::cache_hint.b128 [%0], value_, %3; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ st.global.L1::evict_last.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
         "r"(detail::bit(guard))
@@ -1237,8 +1415,14 @@ PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr, d
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", "PTXGEN_HAS_ST_L1_NO_ALLOCATE", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "st.global.L1::no_allocate.b8 [%0], value_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st.global.L1::no_allocate.b8 [%0], value_;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");
@@ -1259,8 +1443,14 @@ PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr, d
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; "
-        "@guard_ st.global.L1::no_allocate.b128 [%0], value_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st.global.L1::no_allocate.b128 [%0], value_;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1291,8 +1481,14 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT",
       true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "st.global.L1::no_allocate.L2::cache_hint.b8 [%0], value_, %2; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st.global.L1::no_allocate.L2::cache_hint.b8 [%0], value_, %2;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1316,8 +1512,14 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
-        "@guard_ st.global.L1::no_allocate.L2::cache_hint.b128 [%0], value_, %3; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ st.global.L1::no_allocate.L2::cache_hint.b128 [%0], value_, %3;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
         "r"(detail::bit(guard))
@@ -1351,8 +1553,14 @@ PTXGEN_DEVICE void st_mmio(
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, "
-        "0; @guard_ st.mmio%3.sys%4.b8 [%0], value_; }", 3, Sem, Space)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st.mmio%3.sys%4.b8 [%0], value_;\n\t"
+      "}", 3, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
@@ -1380,8 +1588,14 @@ PTXGEN_DEVICE void st_mmio(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, "
-        "%3, 0; @guard_ st.mmio%4.sys%5.b128 [%0], value_; }", 4, Sem, Space)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ st.mmio%4.sys%5.b128 [%0], value_;\n\t"
+      "}", 4, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)

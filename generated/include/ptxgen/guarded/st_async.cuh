@@ -45,8 +45,14 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
-        "@guard_ st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3]; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3];\n\t"
+      "}"
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
@@ -67,8 +73,14 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
-        "@guard_ st.async.weak.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3]; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ st.async.weak.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3];\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier)),
         "r"(detail::bit(guard))
@@ -89,8 +101,14 @@ PTXGEN_DEVICE void st_async(
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
-        "@guard_ st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3]; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b128 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 value_, {%1, %2};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [%0], value_, [%3];\n\t"
+      "}"
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
@@ -223,14 +241,26 @@ PTXGEN_DEVICE void st_async(
   PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "st.async.release.gpu.global.b8 [%0], value_; }"
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ st.async.release.gpu.global.b8 [%0], value_;\n\t"
+        "}"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "st.async.release.sys.global.b8 [%0], value_; }"
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ st.async.release.sys.global.b8 [%0], value_;\n\t"
+        "}"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
@@ -269,14 +299,26 @@ PTXGEN_DEVICE void st_async(
         : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
-      asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "st.async.release.gpu.b8 [%0], value_; }"
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ st.async.release.gpu.b8 [%0], value_;\n\t"
+        "}"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
     else
-      asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "st.async.release.sys.b8 [%0], value_; }"
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 value_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "cvt.u8.u16 value_, %1;\n\t"
+        "setp.ne.b32 guard_, %2, 0;\n\t"
+        "@guard_ st.async.release.sys.b8 [%0], value_;\n\t"
+        "}"
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
         : "memory");
@@ -345,8 +387,14 @@ PTXGEN_DEVICE void st_async_mmio(
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", "PTXGEN_HAS_ST_ASYNC_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "st.async.mmio.release.sys.global.b8 [%0], value_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st.async.mmio.release.sys.global.b8 [%0], value_;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");
@@ -369,8 +417,14 @@ PTXGEN_DEVICE void st_async_mmio(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "st.async.mmio.release.sys.b8 [%0], value_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %1;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ st.async.mmio.release.sys.b8 [%0], value_;\n\t"
+      "}"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
       : "memory");

@@ -70,23 +70,33 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %3, %5;\n\t"
       "subc.cc.u32 %1, %4, %6;\n\t"
       "subc.u32 %2, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<2>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; setp.ne.b32 guard_, %7, 0; @!guard_ bra "
-          "skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %3, %5;\n\t"
       "subc.cc.u32 d_1, %4, %6;\n\t"
       "subc.u32 %2, 0, 0;\n\t"
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
-      "mov.b32 %1, d_1; }"
+      "mov.b32 %1, d_1;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(detail::bit(guard)));
 #endif
@@ -99,19 +109,29 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %4, %7;\n\t"
       "subc.cc.u32 %1, %5, %8;\n\t"
       "subc.cc.u32 %2, %6, %9;\n\t"
       "subc.u32 %3, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<3>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; setp.ne.b32 guard_, "
-          "%10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<3>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %4, %7;\n\t"
       "subc.cc.u32 d_1, %5, %8;\n\t"
       "subc.cc.u32 d_2, %6, %9;\n\t"
@@ -119,7 +139,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
-      "mov.b32 %2, d_2; }"
+      "mov.b32 %2, d_2;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(detail::bit(guard)));
@@ -133,20 +154,31 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %5, %9;\n\t"
       "subc.cc.u32 %1, %6, %10;\n\t"
       "subc.cc.u32 %2, %7, %11;\n\t"
       "subc.cc.u32 %3, %8, %12;\n\t"
       "subc.u32 %4, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(b_reg[3]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<4>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "setp.ne.b32 guard_, %13, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %5, %9;\n\t"
       "subc.cc.u32 d_1, %6, %10;\n\t"
       "subc.cc.u32 d_2, %7, %11;\n\t"
@@ -156,7 +188,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
-      "mov.b32 %3, d_3; }"
+      "mov.b32 %3, d_3;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(b_reg[3]), "r"(detail::bit(guard)));
@@ -170,21 +203,33 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %6, %11;\n\t"
       "subc.cc.u32 %1, %7, %12;\n\t"
       "subc.cc.u32 %2, %8, %13;\n\t"
       "subc.cc.u32 %3, %9, %14;\n\t"
       "subc.cc.u32 %4, %10, %15;\n\t"
       "subc.u32 %5, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<5>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; setp.ne.b32 guard_, %16, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<5>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %6, %11;\n\t"
       "subc.cc.u32 d_1, %7, %12;\n\t"
       "subc.cc.u32 d_2, %8, %13;\n\t"
@@ -196,7 +241,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
-      "mov.b32 %4, d_4; }"
+      "mov.b32 %4, d_4;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(detail::bit(guard)));
@@ -210,7 +256,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %7, %13;\n\t"
       "subc.cc.u32 %1, %8, %14;\n\t"
       "subc.cc.u32 %2, %9, %15;\n\t"
@@ -218,15 +267,25 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %4, %11, %17;\n\t"
       "subc.cc.u32 %5, %12, %18;\n\t"
       "subc.u32 %6, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
         "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<6>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; setp.ne.b32 guard_, %19, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %7, %13;\n\t"
       "subc.cc.u32 d_1, %8, %14;\n\t"
       "subc.cc.u32 d_2, %9, %15;\n\t"
@@ -240,7 +299,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
-      "mov.b32 %5, d_5; }"
+      "mov.b32 %5, d_5;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
@@ -255,7 +315,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %8, %15;\n\t"
       "subc.cc.u32 %1, %9, %16;\n\t"
       "subc.cc.u32 %2, %10, %17;\n\t"
@@ -264,7 +327,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %5, %13, %20;\n\t"
       "subc.cc.u32 %6, %14, %21;\n\t"
       "subc.u32 %7, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(d_reg[6]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -272,8 +336,18 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<7>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; setp.ne.b32 guard_, %22, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<7>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %8, %15;\n\t"
       "subc.cc.u32 d_1, %9, %16;\n\t"
       "subc.cc.u32 d_2, %10, %17;\n\t"
@@ -289,7 +363,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
-      "mov.b32 %6, d_6; }"
+      "mov.b32 %6, d_6;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -305,7 +380,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %9, %17;\n\t"
       "subc.cc.u32 %1, %10, %18;\n\t"
       "subc.cc.u32 %2, %11, %19;\n\t"
@@ -315,7 +393,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %6, %15, %23;\n\t"
       "subc.cc.u32 %7, %16, %24;\n\t"
       "subc.u32 %8, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -323,9 +402,19 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<8>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; setp.ne.b32 guard_, %25, 0; @!guard_ "
-          "bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %9, %17;\n\t"
       "subc.cc.u32 d_1, %10, %18;\n\t"
       "subc.cc.u32 d_2, %11, %19;\n\t"
@@ -343,7 +432,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
-      "mov.b32 %7, d_7; }"
+      "mov.b32 %7, d_7;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -359,7 +449,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %10, %19;\n\t"
       "subc.cc.u32 %1, %11, %20;\n\t"
       "subc.cc.u32 %2, %12, %21;\n\t"
@@ -370,7 +463,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %7, %17, %26;\n\t"
       "subc.cc.u32 %8, %18, %27;\n\t"
       "subc.u32 %9, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(d_reg[8]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -378,9 +472,20 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<9>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; setp.ne.b32 guard_, "
-          "%28, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<9>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %10, %19;\n\t"
       "subc.cc.u32 d_1, %11, %20;\n\t"
       "subc.cc.u32 d_2, %12, %21;\n\t"
@@ -400,7 +505,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
-      "mov.b32 %8, d_8; }"
+      "mov.b32 %8, d_8;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -416,7 +522,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %31, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %11, %21;\n\t"
       "subc.cc.u32 %1, %12, %22;\n\t"
       "subc.cc.u32 %2, %13, %23;\n\t"
@@ -428,14 +537,27 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %8, %19, %29;\n\t"
       "subc.cc.u32 %9, %20, %30;\n\t"
       "subc.u32 %10, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_10("+&r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_10("r", a_reg), PTXGEN_EACH_10("r", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<10>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; mov.b32 d_9, %9; "
-          "setp.ne.b32 guard_, %31, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<10>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %11, %21;\n\t"
       "subc.cc.u32 d_1, %12, %22;\n\t"
       "subc.cc.u32 d_2, %13, %23;\n\t"
@@ -457,7 +579,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8;\n\t"
-      "mov.b32 %9, d_9; }"
+      "mov.b32 %9, d_9;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_10("r", a_reg), PTXGEN_EACH_10("r", b_reg), "r"(detail::bit(guard)));
 #endif
@@ -470,7 +593,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %12, %23;\n\t"
       "subc.cc.u32 %1, %13, %24;\n\t"
       "subc.cc.u32 %2, %14, %25;\n\t"
@@ -483,7 +609,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %9, %21, %32;\n\t"
       "subc.cc.u32 %10, %22, %33;\n\t"
       "subc.u32 %11, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(d_reg[8]), "+&r"(d_reg[9]), "+&r"(d_reg[10]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -492,9 +619,22 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(b_reg[10]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<11>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; mov.b32 d_9, %9; "
-          "mov.b32 d_10, %10; setp.ne.b32 guard_, %34, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<11>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %12, %23;\n\t"
       "subc.cc.u32 d_1, %13, %24;\n\t"
       "subc.cc.u32 d_2, %14, %25;\n\t"
@@ -518,7 +658,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8;\n\t"
       "mov.b32 %9, d_9;\n\t"
-      "mov.b32 %10, d_10; }"
+      "mov.b32 %10, d_10;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(d_reg[9]), "+r"(d_reg[10]), "+r"(borrow)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
@@ -535,7 +676,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %37, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %13, %25;\n\t"
       "subc.cc.u32 %1, %14, %26;\n\t"
       "subc.cc.u32 %2, %15, %27;\n\t"
@@ -549,14 +693,29 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %10, %23, %35;\n\t"
       "subc.cc.u32 %11, %24, %36;\n\t"
       "subc.u32 %12, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_12("+&r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<12>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; mov.b32 d_9, %9; "
-          "mov.b32 d_10, %10; mov.b32 d_11, %11; setp.ne.b32 guard_, %37, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %13, %25;\n\t"
       "subc.cc.u32 d_1, %14, %26;\n\t"
       "subc.cc.u32 d_2, %15, %27;\n\t"
@@ -582,7 +741,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %8, d_8;\n\t"
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
-      "mov.b32 %11, d_11; }"
+      "mov.b32 %11, d_11;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg), "r"(detail::bit(guard)));
 #endif
@@ -595,7 +755,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %40, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %40, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %14, %27;\n\t"
       "subc.cc.u32 %1, %15, %28;\n\t"
       "subc.cc.u32 %2, %16, %29;\n\t"
@@ -610,7 +773,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %11, %25, %38;\n\t"
       "subc.cc.u32 %12, %26, %39;\n\t"
       "subc.u32 %13, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(d_reg[8]), "+&r"(d_reg[9]), "+&r"(d_reg[10]), "+&r"(d_reg[11]),
         "+&r"(d_reg[12]), "+r"(borrow)
@@ -621,9 +785,24 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<13>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; mov.b32 d_9, %9; "
-          "mov.b32 d_10, %10; mov.b32 d_11, %11; mov.b32 d_12, %12; setp.ne.b32 guard_, %40, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<13>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "mov.b32 d_12, %12;\n\t"
+      "setp.ne.b32 guard_, %40, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %14, %27;\n\t"
       "subc.cc.u32 d_1, %15, %28;\n\t"
       "subc.cc.u32 d_2, %16, %29;\n\t"
@@ -651,7 +830,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
       "mov.b32 %11, d_11;\n\t"
-      "mov.b32 %12, d_12; }"
+      "mov.b32 %12, d_12;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(d_reg[9]), "+r"(d_reg[10]), "+r"(d_reg[11]),
         "+r"(d_reg[12]), "+r"(borrow)
@@ -670,7 +850,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %49, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 %0, %17, %33;\n\t"
       "subc.cc.u32 %1, %18, %34;\n\t"
       "subc.cc.u32 %2, %19, %35;\n\t"
@@ -688,15 +871,33 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u32 %14, %31, %47;\n\t"
       "subc.cc.u32 %15, %32, %48;\n\t"
       "subc.u32 %16, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_16("+&r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_16("r", a_reg), PTXGEN_EACH_16("r", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<16>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
-          "mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; mov.b32 d_9, %9; "
-          "mov.b32 d_10, %10; mov.b32 d_11, %11; mov.b32 d_12, %12; mov.b32 d_13, %13; mov.b32 d_14, %14; mov.b32 "
-          "d_15, %15; setp.ne.b32 guard_, %49, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<16>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "mov.b32 d_12, %12;\n\t"
+      "mov.b32 d_13, %13;\n\t"
+      "mov.b32 d_14, %14;\n\t"
+      "mov.b32 d_15, %15;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 d_0, %17, %33;\n\t"
       "subc.cc.u32 d_1, %18, %34;\n\t"
       "subc.cc.u32 d_2, %19, %35;\n\t"
@@ -730,7 +931,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b32 %12, d_12;\n\t"
       "mov.b32 %13, d_13;\n\t"
       "mov.b32 %14, d_14;\n\t"
-      "mov.b32 %15, d_15; }"
+      "mov.b32 %15, d_15;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d_reg), "+r"(borrow)
       : PTXGEN_EACH_16("r", a_reg), PTXGEN_EACH_16("r", b_reg), "r"(detail::bit(guard)));
 #endif
@@ -743,23 +945,33 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %3, %5;\n\t"
       "subc.cc.u64 %1, %4, %6;\n\t"
       "subc.u64 %2, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<2>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; setp.ne.b32 guard_, %7, 0; @!guard_ bra "
-          "skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %3, %5;\n\t"
       "subc.cc.u64 d_1, %4, %6;\n\t"
       "subc.u64 %2, 0, 0;\n\t"
       "skip:\n\t"
       "mov.b64 %0, d_0;\n\t"
-      "mov.b64 %1, d_1; }"
+      "mov.b64 %1, d_1;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #endif
@@ -772,19 +984,29 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %4, %7;\n\t"
       "subc.cc.u64 %1, %5, %8;\n\t"
       "subc.cc.u64 %2, %6, %9;\n\t"
       "subc.u64 %3, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<3>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; setp.ne.b32 guard_, "
-          "%10, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<3>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %4, %7;\n\t"
       "subc.cc.u64 d_1, %5, %8;\n\t"
       "subc.cc.u64 d_2, %6, %9;\n\t"
@@ -792,7 +1014,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "skip:\n\t"
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
-      "mov.b64 %2, d_2; }"
+      "mov.b64 %2, d_2;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "r"(detail::bit(guard)));
@@ -806,20 +1029,31 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %5, %9;\n\t"
       "subc.cc.u64 %1, %6, %10;\n\t"
       "subc.cc.u64 %2, %7, %11;\n\t"
       "subc.cc.u64 %3, %8, %12;\n\t"
       "subc.u64 %4, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<4>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "setp.ne.b32 guard_, %13, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %5, %9;\n\t"
       "subc.cc.u64 d_1, %6, %10;\n\t"
       "subc.cc.u64 d_2, %7, %11;\n\t"
@@ -829,7 +1063,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
-      "mov.b64 %3, d_3; }"
+      "mov.b64 %3, d_3;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "l"(b_reg[3]), "r"(detail::bit(guard)));
@@ -843,21 +1078,33 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %6, %11;\n\t"
       "subc.cc.u64 %1, %7, %12;\n\t"
       "subc.cc.u64 %2, %8, %13;\n\t"
       "subc.cc.u64 %3, %9, %14;\n\t"
       "subc.cc.u64 %4, %10, %15;\n\t"
       "subc.u64 %5, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(b_reg[0]), "l"(b_reg[1]),
         "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<5>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; setp.ne.b32 guard_, %16, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<5>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %6, %11;\n\t"
       "subc.cc.u64 d_1, %7, %12;\n\t"
       "subc.cc.u64 d_2, %8, %13;\n\t"
@@ -869,7 +1116,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
-      "mov.b64 %4, d_4; }"
+      "mov.b64 %4, d_4;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(b_reg[0]), "l"(b_reg[1]),
         "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "r"(detail::bit(guard)));
@@ -883,7 +1131,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %7, %13;\n\t"
       "subc.cc.u64 %1, %8, %14;\n\t"
       "subc.cc.u64 %2, %9, %15;\n\t"
@@ -891,15 +1142,25 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %4, %11, %17;\n\t"
       "subc.cc.u64 %5, %12, %18;\n\t"
       "subc.u64 %6, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
         "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<6>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; setp.ne.b32 guard_, %19, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<6>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %7, %13;\n\t"
       "subc.cc.u64 d_1, %8, %14;\n\t"
       "subc.cc.u64 d_2, %9, %15;\n\t"
@@ -913,7 +1174,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
-      "mov.b64 %5, d_5; }"
+      "mov.b64 %5, d_5;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
@@ -928,7 +1190,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %8, %15;\n\t"
       "subc.cc.u64 %1, %9, %16;\n\t"
       "subc.cc.u64 %2, %10, %17;\n\t"
@@ -937,7 +1202,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %5, %13, %20;\n\t"
       "subc.cc.u64 %6, %14, %21;\n\t"
       "subc.u64 %7, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+&l"(d_reg[6]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -945,8 +1211,18 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<7>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; setp.ne.b32 guard_, %22, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<7>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %8, %15;\n\t"
       "subc.cc.u64 d_1, %9, %16;\n\t"
       "subc.cc.u64 d_2, %10, %17;\n\t"
@@ -962,7 +1238,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
-      "mov.b64 %6, d_6; }"
+      "mov.b64 %6, d_6;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(d_reg[6]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -978,7 +1255,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %9, %17;\n\t"
       "subc.cc.u64 %1, %10, %18;\n\t"
       "subc.cc.u64 %2, %11, %19;\n\t"
@@ -988,7 +1268,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %6, %15, %23;\n\t"
       "subc.cc.u64 %7, %16, %24;\n\t"
       "subc.u64 %8, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -996,9 +1277,19 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "l"(b_reg[6]), "l"(b_reg[7]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<8>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; setp.ne.b32 guard_, %25, 0; @!guard_ "
-          "bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<8>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %9, %17;\n\t"
       "subc.cc.u64 d_1, %10, %18;\n\t"
       "subc.cc.u64 d_2, %11, %19;\n\t"
@@ -1016,7 +1307,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
-      "mov.b64 %7, d_7; }"
+      "mov.b64 %7, d_7;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -1032,7 +1324,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %10, %19;\n\t"
       "subc.cc.u64 %1, %11, %20;\n\t"
       "subc.cc.u64 %2, %12, %21;\n\t"
@@ -1043,7 +1338,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %7, %17, %26;\n\t"
       "subc.cc.u64 %8, %18, %27;\n\t"
       "subc.u64 %9, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(d_reg[8]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -1051,9 +1347,20 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<9>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 d_8, %8; setp.ne.b32 guard_, "
-          "%28, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<9>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 d_8, %8;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %10, %19;\n\t"
       "subc.cc.u64 d_1, %11, %20;\n\t"
       "subc.cc.u64 d_2, %12, %21;\n\t"
@@ -1073,7 +1380,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
-      "mov.b64 %8, d_8; }"
+      "mov.b64 %8, d_8;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -1089,7 +1397,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %31, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %11, %21;\n\t"
       "subc.cc.u64 %1, %12, %22;\n\t"
       "subc.cc.u64 %2, %13, %23;\n\t"
@@ -1101,14 +1412,27 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %8, %19, %29;\n\t"
       "subc.cc.u64 %9, %20, %30;\n\t"
       "subc.u64 %10, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_10("+&l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_10("l", a_reg), PTXGEN_EACH_10("l", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<10>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 d_8, %8; mov.b64 d_9, %9; "
-          "setp.ne.b32 guard_, %31, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<10>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 d_8, %8;\n\t"
+      "mov.b64 d_9, %9;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %11, %21;\n\t"
       "subc.cc.u64 d_1, %12, %22;\n\t"
       "subc.cc.u64 d_2, %13, %23;\n\t"
@@ -1130,7 +1454,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, d_8;\n\t"
-      "mov.b64 %9, d_9; }"
+      "mov.b64 %9, d_9;\n\t"
+      "}"
       : PTXGEN_EACH_10("+l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_10("l", a_reg), PTXGEN_EACH_10("l", b_reg), "r"(detail::bit(guard)));
 #endif
@@ -1143,7 +1468,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %12, %23;\n\t"
       "subc.cc.u64 %1, %13, %24;\n\t"
       "subc.cc.u64 %2, %14, %25;\n\t"
@@ -1156,7 +1484,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %9, %21, %32;\n\t"
       "subc.cc.u64 %10, %22, %33;\n\t"
       "subc.u64 %11, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(d_reg[8]), "+&l"(d_reg[9]), "+&l"(d_reg[10]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -1165,9 +1494,22 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "l"(b_reg[10]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<11>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 d_8, %8; mov.b64 d_9, %9; "
-          "mov.b64 d_10, %10; setp.ne.b32 guard_, %34, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<11>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 d_8, %8;\n\t"
+      "mov.b64 d_9, %9;\n\t"
+      "mov.b64 d_10, %10;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %12, %23;\n\t"
       "subc.cc.u64 d_1, %13, %24;\n\t"
       "subc.cc.u64 d_2, %14, %25;\n\t"
@@ -1191,7 +1533,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, d_8;\n\t"
       "mov.b64 %9, d_9;\n\t"
-      "mov.b64 %10, d_10; }"
+      "mov.b64 %10, d_10;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(d_reg[9]), "+l"(d_reg[10]), "+l"(borrow)
       : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
@@ -1208,7 +1551,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %37, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %13, %25;\n\t"
       "subc.cc.u64 %1, %14, %26;\n\t"
       "subc.cc.u64 %2, %15, %27;\n\t"
@@ -1222,14 +1568,29 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %10, %23, %35;\n\t"
       "subc.cc.u64 %11, %24, %36;\n\t"
       "subc.u64 %12, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_12("+&l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_12("l", a_reg), PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<12>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 d_8, %8; mov.b64 d_9, %9; "
-          "mov.b64 d_10, %10; mov.b64 d_11, %11; setp.ne.b32 guard_, %37, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<12>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 d_8, %8;\n\t"
+      "mov.b64 d_9, %9;\n\t"
+      "mov.b64 d_10, %10;\n\t"
+      "mov.b64 d_11, %11;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %13, %25;\n\t"
       "subc.cc.u64 d_1, %14, %26;\n\t"
       "subc.cc.u64 d_2, %15, %27;\n\t"
@@ -1255,7 +1616,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %8, d_8;\n\t"
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
-      "mov.b64 %11, d_11; }"
+      "mov.b64 %11, d_11;\n\t"
+      "}"
       : PTXGEN_EACH_12("+l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_12("l", a_reg), PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #endif
@@ -1268,7 +1630,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %40, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %40, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %14, %27;\n\t"
       "subc.cc.u64 %1, %15, %28;\n\t"
       "subc.cc.u64 %2, %16, %29;\n\t"
@@ -1283,7 +1648,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %11, %25, %38;\n\t"
       "subc.cc.u64 %12, %26, %39;\n\t"
       "subc.u64 %13, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(d_reg[8]), "+&l"(d_reg[9]), "+&l"(d_reg[10]), "+&l"(d_reg[11]),
         "+&l"(d_reg[12]), "+l"(borrow)
@@ -1294,9 +1660,24 @@ PTXGEN_DEVICE DType sub_cc_chain(
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<13>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 d_8, %8; mov.b64 d_9, %9; "
-          "mov.b64 d_10, %10; mov.b64 d_11, %11; mov.b64 d_12, %12; setp.ne.b32 guard_, %40, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<13>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 d_8, %8;\n\t"
+      "mov.b64 d_9, %9;\n\t"
+      "mov.b64 d_10, %10;\n\t"
+      "mov.b64 d_11, %11;\n\t"
+      "mov.b64 d_12, %12;\n\t"
+      "setp.ne.b32 guard_, %40, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %14, %27;\n\t"
       "subc.cc.u64 d_1, %15, %28;\n\t"
       "subc.cc.u64 d_2, %16, %29;\n\t"
@@ -1324,7 +1705,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
       "mov.b64 %11, d_11;\n\t"
-      "mov.b64 %12, d_12; }"
+      "mov.b64 %12, d_12;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(d_reg[9]), "+l"(d_reg[10]), "+l"(d_reg[11]),
         "+l"(d_reg[12]), "+l"(borrow)
@@ -1343,7 +1725,10 @@ PTXGEN_DEVICE DType sub_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .pred guard_; setp.ne.b32 guard_, %49, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 %0, %17, %33;\n\t"
       "subc.cc.u64 %1, %18, %34;\n\t"
       "subc.cc.u64 %2, %19, %35;\n\t"
@@ -1361,15 +1746,33 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "subc.cc.u64 %14, %31, %47;\n\t"
       "subc.cc.u64 %15, %32, %48;\n\t"
       "subc.u64 %16, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_16("+&l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_16("l", a_reg), PTXGEN_EACH_16("l", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<16>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
-          "mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 d_8, %8; mov.b64 d_9, %9; "
-          "mov.b64 d_10, %10; mov.b64 d_11, %11; mov.b64 d_12, %12; mov.b64 d_13, %13; mov.b64 d_14, %14; mov.b64 "
-          "d_15, %15; setp.ne.b32 guard_, %49, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<16>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 d_8, %8;\n\t"
+      "mov.b64 d_9, %9;\n\t"
+      "mov.b64 d_10, %10;\n\t"
+      "mov.b64 d_11, %11;\n\t"
+      "mov.b64 d_12, %12;\n\t"
+      "mov.b64 d_13, %13;\n\t"
+      "mov.b64 d_14, %14;\n\t"
+      "mov.b64 d_15, %15;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 d_0, %17, %33;\n\t"
       "subc.cc.u64 d_1, %18, %34;\n\t"
       "subc.cc.u64 d_2, %19, %35;\n\t"
@@ -1403,7 +1806,8 @@ PTXGEN_DEVICE DType sub_cc_chain(
       "mov.b64 %12, d_12;\n\t"
       "mov.b64 %13, d_13;\n\t"
       "mov.b64 %14, d_14;\n\t"
-      "mov.b64 %15, d_15; }"
+      "mov.b64 %15, d_15;\n\t"
+      "}"
       : PTXGEN_EACH_16("+l", d_reg), "+l"(borrow)
       : PTXGEN_EACH_16("l", a_reg), PTXGEN_EACH_16("l", b_reg), "r"(detail::bit(guard)));
 #endif

@@ -115,26 +115,38 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %3;\n\t"
       "subc.cc.u32 %0, %4, %6;\n\t"
       "subc.cc.u32 %1, %5, %7;\n\t"
       "subc.u32 %2, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<2>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; setp.ne.b32 guard_, "
-          "%8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %3;\n\t"
       "subc.cc.u32 d_0, %4, %6;\n\t"
       "subc.cc.u32 d_1, %5, %7;\n\t"
       "subc.u32 %2, 0, 0;\n\t"
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
-      "mov.b32 %1, d_1; }"
+      "mov.b32 %1, d_1;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(detail::bit(guard)));
@@ -149,20 +161,32 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %4;\n\t"
       "subc.cc.u32 %0, %5, %8;\n\t"
       "subc.cc.u32 %1, %6, %9;\n\t"
       "subc.cc.u32 %2, %7, %10;\n\t"
       "subc.u32 %3, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
         "r"(b_reg[1]), "r"(b_reg[2]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<3>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "setp.ne.b32 guard_, %11, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<3>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %4;\n\t"
       "subc.cc.u32 d_0, %5, %8;\n\t"
       "subc.cc.u32 d_1, %6, %9;\n\t"
@@ -171,7 +195,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
-      "mov.b32 %2, d_2; }"
+      "mov.b32 %2, d_2;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
         "r"(b_reg[1]), "r"(b_reg[2]), "r"(detail::bit(guard)));
@@ -186,21 +211,34 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %5;\n\t"
       "subc.cc.u32 %0, %6, %10;\n\t"
       "subc.cc.u32 %1, %7, %11;\n\t"
       "subc.cc.u32 %2, %8, %12;\n\t"
       "subc.cc.u32 %3, %9, %13;\n\t"
       "subc.u32 %4, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<4>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %5;\n\t"
       "subc.cc.u32 d_0, %6, %10;\n\t"
       "subc.cc.u32 d_1, %7, %11;\n\t"
@@ -211,7 +249,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
-      "mov.b32 %3, d_3; }"
+      "mov.b32 %3, d_3;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(detail::bit(guard)));
@@ -226,7 +265,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %7;\n\t"
       "subc.cc.u32 %0, %8, %14;\n\t"
       "subc.cc.u32 %1, %9, %15;\n\t"
@@ -235,7 +278,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "subc.cc.u32 %4, %12, %18;\n\t"
       "subc.cc.u32 %5, %13, %19;\n\t"
       "subc.u32 %6, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
@@ -243,8 +287,18 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "r"(b_reg[5]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<6>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; setp.ne.b32 guard_, %20, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %7;\n\t"
       "subc.cc.u32 d_0, %8, %14;\n\t"
       "subc.cc.u32 d_1, %9, %15;\n\t"
@@ -259,7 +313,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
-      "mov.b32 %5, d_5; }"
+      "mov.b32 %5, d_5;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
@@ -276,7 +331,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %9;\n\t"
       "subc.cc.u32 %0, %10, %18;\n\t"
       "subc.cc.u32 %1, %11, %19;\n\t"
@@ -287,7 +346,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "subc.cc.u32 %6, %16, %24;\n\t"
       "subc.cc.u32 %7, %17, %25;\n\t"
       "subc.u32 %8, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
         "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
@@ -295,9 +355,20 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<8>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; setp.ne.b32 guard_, "
-          "%26, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %9;\n\t"
       "subc.cc.u32 d_0, %10, %18;\n\t"
       "subc.cc.u32 d_1, %11, %19;\n\t"
@@ -316,7 +387,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
-      "mov.b32 %7, d_7; }"
+      "mov.b32 %7, d_7;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
@@ -333,7 +405,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %38, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %38, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %13;\n\t"
       "subc.cc.u32 %0, %14, %26;\n\t"
       "subc.cc.u32 %1, %15, %27;\n\t"
@@ -348,15 +424,31 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "subc.cc.u32 %10, %24, %36;\n\t"
       "subc.cc.u32 %11, %25, %37;\n\t"
       "subc.u32 %12, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_12("+&r", d_reg), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b32 d_<12>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
-          "mov.b32 d_3, %3; mov.b32 d_4, %4; mov.b32 d_5, %5; mov.b32 d_6, %6; mov.b32 d_7, %7; mov.b32 d_8, %8; "
-          "mov.b32 d_9, %9; mov.b32 d_10, %10; mov.b32 d_11, %11; setp.ne.b32 guard_, %38, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      ".reg .b32 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b32 d_0, %0;\n\t"
+      "mov.b32 d_1, %1;\n\t"
+      "mov.b32 d_2, %2;\n\t"
+      "mov.b32 d_3, %3;\n\t"
+      "mov.b32 d_4, %4;\n\t"
+      "mov.b32 d_5, %5;\n\t"
+      "mov.b32 d_6, %6;\n\t"
+      "mov.b32 d_7, %7;\n\t"
+      "mov.b32 d_8, %8;\n\t"
+      "mov.b32 d_9, %9;\n\t"
+      "mov.b32 d_10, %10;\n\t"
+      "mov.b32 d_11, %11;\n\t"
+      "setp.ne.b32 guard_, %38, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u32 unused, 0, %13;\n\t"
       "subc.cc.u32 d_0, %14, %26;\n\t"
       "subc.cc.u32 d_1, %15, %27;\n\t"
@@ -383,7 +475,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b32 %8, d_8;\n\t"
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
-      "mov.b32 %11, d_11; }"
+      "mov.b32 %11, d_11;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg), "+r"(borrow)
       : "r"(detail::to<uint32_t>(borrow_in)), PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg),
         "r"(detail::bit(guard)));
@@ -398,26 +491,38 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %3;\n\t"
       "subc.cc.u64 %0, %4, %6;\n\t"
       "subc.cc.u64 %1, %5, %7;\n\t"
       "subc.u64 %2, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<2>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; setp.ne.b32 guard_, "
-          "%8, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<2>;\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %3;\n\t"
       "subc.cc.u64 d_0, %4, %6;\n\t"
       "subc.cc.u64 d_1, %5, %7;\n\t"
       "subc.u64 %2, 0, 0;\n\t"
       "skip:\n\t"
       "mov.b64 %0, d_0;\n\t"
-      "mov.b64 %1, d_1; }"
+      "mov.b64 %1, d_1;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
@@ -432,20 +537,32 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %4;\n\t"
       "subc.cc.u64 %0, %5, %8;\n\t"
       "subc.cc.u64 %1, %6, %9;\n\t"
       "subc.cc.u64 %2, %7, %10;\n\t"
       "subc.u64 %3, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<3>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "setp.ne.b32 guard_, %11, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<3>;\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %4;\n\t"
       "subc.cc.u64 d_0, %5, %8;\n\t"
       "subc.cc.u64 d_1, %6, %9;\n\t"
@@ -454,7 +571,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "skip:\n\t"
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
-      "mov.b64 %2, d_2; }"
+      "mov.b64 %2, d_2;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "r"(detail::bit(guard)));
@@ -469,22 +587,35 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %5;\n\t"
       "subc.cc.u64 %0, %6, %10;\n\t"
       "subc.cc.u64 %1, %7, %11;\n\t"
       "subc.cc.u64 %2, %8, %12;\n\t"
       "subc.cc.u64 %3, %9, %13;\n\t"
       "subc.u64 %4, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]),
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<4>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<4>;\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %5;\n\t"
       "subc.cc.u64 d_0, %6, %10;\n\t"
       "subc.cc.u64 d_1, %7, %11;\n\t"
@@ -495,7 +626,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
-      "mov.b64 %3, d_3; }"
+      "mov.b64 %3, d_3;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
         "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]),
@@ -511,7 +643,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %7;\n\t"
       "subc.cc.u64 %0, %8, %14;\n\t"
       "subc.cc.u64 %1, %9, %15;\n\t"
@@ -520,7 +656,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "subc.cc.u64 %4, %12, %18;\n\t"
       "subc.cc.u64 %5, %13, %19;\n\t"
       "subc.u64 %6, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
@@ -528,8 +665,18 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<6>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; mov.b64 d_4, %4; mov.b64 d_5, %5; setp.ne.b32 guard_, %20, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<6>;\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %7;\n\t"
       "subc.cc.u64 d_0, %8, %14;\n\t"
       "subc.cc.u64 d_1, %9, %15;\n\t"
@@ -544,7 +691,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
-      "mov.b64 %5, d_5; }"
+      "mov.b64 %5, d_5;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
@@ -561,7 +709,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %9;\n\t"
       "subc.cc.u64 %0, %10, %18;\n\t"
       "subc.cc.u64 %1, %11, %19;\n\t"
@@ -572,7 +724,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "subc.cc.u64 %6, %16, %24;\n\t"
       "subc.cc.u64 %7, %17, %25;\n\t"
       "subc.u64 %8, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
         "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
@@ -581,9 +734,20 @@ PTXGEN_DEVICE DType subc_cc_chain(
         "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<8>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; setp.ne.b32 guard_, "
-          "%26, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<8>;\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %9;\n\t"
       "subc.cc.u64 d_0, %10, %18;\n\t"
       "subc.cc.u64 d_1, %11, %19;\n\t"
@@ -602,7 +766,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
-      "mov.b64 %7, d_7; }"
+      "mov.b64 %7, d_7;\n\t"
+      "}"
       : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
         "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), "l"(a_reg[0]), "l"(a_reg[1]),
@@ -620,7 +785,11 @@ PTXGEN_DEVICE DType subc_cc_chain(
     auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
-      "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %38, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 guard_, %38, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %13;\n\t"
       "subc.cc.u64 %0, %14, %26;\n\t"
       "subc.cc.u64 %1, %15, %27;\n\t"
@@ -635,15 +804,31 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "subc.cc.u64 %10, %24, %36;\n\t"
       "subc.cc.u64 %11, %25, %37;\n\t"
       "subc.u64 %12, 0, 0;\n\t"
-      "skip: }"
+      "skip:\n\t"
+      "}"
       : PTXGEN_EACH_12("+&l", d_reg), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), PTXGEN_EACH_12("l", a_reg),
         PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
-      "{ .reg .b64 d_<12>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
-          "mov.b64 d_3, %3; mov.b64 d_4, %4; mov.b64 d_5, %5; mov.b64 d_6, %6; mov.b64 d_7, %7; mov.b64 d_8, %8; "
-          "mov.b64 d_9, %9; mov.b64 d_10, %10; mov.b64 d_11, %11; setp.ne.b32 guard_, %38, 0; @!guard_ bra skip;\n\t"
+      "{\n\t"
+      ".reg .b64 d_<12>;\n\t"
+      ".reg .b64 unused;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b64 d_0, %0;\n\t"
+      "mov.b64 d_1, %1;\n\t"
+      "mov.b64 d_2, %2;\n\t"
+      "mov.b64 d_3, %3;\n\t"
+      "mov.b64 d_4, %4;\n\t"
+      "mov.b64 d_5, %5;\n\t"
+      "mov.b64 d_6, %6;\n\t"
+      "mov.b64 d_7, %7;\n\t"
+      "mov.b64 d_8, %8;\n\t"
+      "mov.b64 d_9, %9;\n\t"
+      "mov.b64 d_10, %10;\n\t"
+      "mov.b64 d_11, %11;\n\t"
+      "setp.ne.b32 guard_, %38, 0;\n\t"
+      "@!guard_ bra skip;\n\t"
       "sub.cc.u64 unused, 0, %13;\n\t"
       "subc.cc.u64 d_0, %14, %26;\n\t"
       "subc.cc.u64 d_1, %15, %27;\n\t"
@@ -670,7 +855,8 @@ PTXGEN_DEVICE DType subc_cc_chain(
       "mov.b64 %8, d_8;\n\t"
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
-      "mov.b64 %11, d_11; }"
+      "mov.b64 %11, d_11;\n\t"
+      "}"
       : PTXGEN_EACH_12("+l", d_reg), "+l"(borrow)
       : "l"(detail::to<uint64_t>(static_cast<const BorrowInType&>(borrow_in))), PTXGEN_EACH_12("l", a_reg),
         PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));

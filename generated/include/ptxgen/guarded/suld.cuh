@@ -35,9 +35,14 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "suld.b.1d%4.b8%5 d_, [%1, {%2}];\n\t"
-      "cvt.u16.u8 %0, d_; }", 4, CopHint, SurfaceBoundsHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ suld.b.1d%4.b8%5 d_, [%1, {%2}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 4, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -94,10 +99,16 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%4, 0; @guard_ suld.b.1d%5.v2.b8%6 {d_0, d_1}, [%2, {%3}];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ suld.b.1d%5.v2.b8%6 {d_0, d_1}, [%2, {%3}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 5, CopHint, SurfaceBoundsHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -133,13 +144,20 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, "
-          "[%4, {%5}];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ suld.b.1d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 7, CopHint, SurfaceBoundsHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -193,9 +211,14 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "suld.b.2d%5.b8%6 d_, [%1, {%2, %3}];\n\t"
-      "cvt.u16.u8 %0, d_; }", 5, CopHint, SurfaceBoundsHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ suld.b.2d%5.b8%6 d_, [%1, {%2, %3}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -252,10 +275,16 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%5, 0; @guard_ suld.b.2d%6.v2.b8%7 {d_0, d_1}, [%2, {%3, %4}];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ suld.b.2d%6.v2.b8%7 {d_0, d_1}, [%2, {%3, %4}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 6, CopHint, SurfaceBoundsHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 6, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -291,13 +320,20 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b8%9 {d_0, d_1, d_2, d_3}, "
-          "[%4, {%5, %6}];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ suld.b.2d%8.v4.b8%9 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 8, CopHint, SurfaceBoundsHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 8, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -351,9 +387,14 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "suld.b.3d%7.b8%8 d_, [%1, {%2, %3, %4, %5}];\n\t"
-      "cvt.u16.u8 %0, d_; }", 7, CopHint, SurfaceBoundsHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ suld.b.3d%7.b8%8 d_, [%1, {%2, %3, %4, %5}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -434,9 +475,14 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "suld.b.a1d%5.b8%6 d_, [%1, {%2, %3}];\n\t"
-      "cvt.u16.u8 %0, d_; }", 5, CopHint, SurfaceBoundsHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ suld.b.a1d%5.b8%6 d_, [%1, {%2, %3}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -494,10 +540,16 @@ PTXGEN_DEVICE void suld_b_a1d(
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%5, 0; @guard_ suld.b.a1d%6.v2.b8%7 {d_0, d_1}, [%2, {%3, %4}];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ suld.b.a1d%6.v2.b8%7 {d_0, d_1}, [%2, {%3, %4}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 6, CopHint, SurfaceBoundsHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 6, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -533,13 +585,20 @@ PTXGEN_DEVICE void suld_b_a1d(
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b8%9 {d_0, d_1, d_2, d_3}, "
-          "[%4, {%5, %6}];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ suld.b.a1d%8.v4.b8%9 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 8, CopHint, SurfaceBoundsHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 8, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
@@ -593,9 +652,14 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "suld.b.a2d%7.b8%8 d_, [%1, {%2, %3, %4, %5}];\n\t"
-      "cvt.u16.u8 %0, d_; }", 7, CopHint, SurfaceBoundsHint)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ suld.b.a2d%7.b8%8 d_, [%1, {%2, %3, %4, %5}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg)
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)

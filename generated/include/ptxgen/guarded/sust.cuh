@@ -31,8 +31,14 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %2; setp.ne.b32 guard_, %3, "
-        "0; @guard_ sust.b.1d%4.b8%5 [%0, {%1}], value_; }", 4, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %2;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ sust.b.1d%4.b8%5 [%0, {%1}], value_;\n\t"
+      "}", 4, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -82,9 +88,15 @@ PTXGEN_DEVICE void sust_b_1d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, "
-        "%3; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b8%6 [%0, {%1}], {value_0, value_1}; }", 5, CopHint,
-        SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %2;\n\t"
+      "cvt.u8.u16 value_1, %3;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ sust.b.1d%5.v2.b8%6 [%0, {%1}], {value_0, value_1};\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -115,9 +127,17 @@ PTXGEN_DEVICE void sust_b_1d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, "
-        "%3; cvt.u8.u16 value_2, %4; cvt.u8.u16 value_3, %5; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b8%8 "
-        "[%0, {%1}], {value_0, value_1, value_2, value_3}; }", 7, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %2;\n\t"
+      "cvt.u8.u16 value_1, %3;\n\t"
+      "cvt.u8.u16 value_2, %4;\n\t"
+      "cvt.u8.u16 value_3, %5;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ sust.b.1d%7.v4.b8%8 [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -170,8 +190,14 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %3; setp.ne.b32 guard_, %4, "
-        "0; @guard_ sust.b.2d%5.b8%6 [%0, {%1, %2}], value_; }", 5, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %3;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ sust.b.2d%5.b8%6 [%0, {%1, %2}], value_;\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -221,9 +247,15 @@ PTXGEN_DEVICE void sust_b_2d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, "
-        "%4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b8%7 [%0, {%1, %2}], {value_0, value_1}; }", 6, CopHint,
-        SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %3;\n\t"
+      "cvt.u8.u16 value_1, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ sust.b.2d%6.v2.b8%7 [%0, {%1, %2}], {value_0, value_1};\n\t"
+      "}", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -254,9 +286,17 @@ PTXGEN_DEVICE void sust_b_2d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, "
-        "%4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b8%9 "
-        "[%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }", 8, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %3;\n\t"
+      "cvt.u8.u16 value_1, %4;\n\t"
+      "cvt.u8.u16 value_2, %5;\n\t"
+      "cvt.u8.u16 value_3, %6;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ sust.b.2d%8.v4.b8%9 [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 8, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -309,8 +349,14 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %5; setp.ne.b32 guard_, %6, "
-        "0; @guard_ sust.b.3d%7.b8%8 [%0, {%1, %2, %3, %4}], value_; }", 7, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %5;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ sust.b.3d%7.b8%8 [%0, {%1, %2, %3, %4}], value_;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
@@ -364,9 +410,15 @@ PTXGEN_DEVICE void sust_b_3d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, "
-        "%6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b8%9 [%0, {%1, %2, %3, %4}], {value_0, value_1}; }", 8,
-        CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %5;\n\t"
+      "cvt.u8.u16 value_1, %6;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ sust.b.3d%8.v2.b8%9 [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t"
+      "}", 8, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -397,9 +449,17 @@ PTXGEN_DEVICE void sust_b_3d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, "
-        "%6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b8%11 "
-        "[%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }", 10, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %5;\n\t"
+      "cvt.u8.u16 value_1, %6;\n\t"
+      "cvt.u8.u16 value_2, %7;\n\t"
+      "cvt.u8.u16 value_3, %8;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ sust.b.3d%10.v4.b8%11 [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 10, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
@@ -455,8 +515,14 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %3; setp.ne.b32 guard_, %4, "
-        "0; @guard_ sust.b.a1d%5.b8%6 [%0, {%1, %2}], value_; }", 5, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %3;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ sust.b.a1d%5.b8%6 [%0, {%1, %2}], value_;\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -506,9 +572,15 @@ PTXGEN_DEVICE void sust_b_a1d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, "
-        "%4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b8%7 [%0, {%1, %2}], {value_0, value_1}; }", 6, CopHint,
-        SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %3;\n\t"
+      "cvt.u8.u16 value_1, %4;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ sust.b.a1d%6.v2.b8%7 [%0, {%1, %2}], {value_0, value_1};\n\t"
+      "}", 6, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -539,9 +611,17 @@ PTXGEN_DEVICE void sust_b_a1d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, "
-        "%4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b8%9 "
-        "[%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }", 8, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %3;\n\t"
+      "cvt.u8.u16 value_1, %4;\n\t"
+      "cvt.u8.u16 value_2, %5;\n\t"
+      "cvt.u8.u16 value_3, %6;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ sust.b.a1d%8.v4.b8%9 [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 8, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
         "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -594,8 +674,14 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %5; setp.ne.b32 guard_, %6, "
-        "0; @guard_ sust.b.a2d%7.b8%8 [%0, {%1, %2, %3, %4}], value_; }", 7, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_, %5;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ sust.b.a2d%7.b8%8 [%0, {%1, %2, %3, %4}], value_;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
@@ -649,9 +735,15 @@ PTXGEN_DEVICE void sust_b_a2d(
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, "
-        "%6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b8%9 [%0, {%1, %2, %3, %4}], {value_0, value_1}; }", 8,
-        CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %5;\n\t"
+      "cvt.u8.u16 value_1, %6;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ sust.b.a2d%8.v2.b8%9 [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t"
+      "}", 8, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
         "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -682,9 +774,17 @@ PTXGEN_DEVICE void sust_b_a2d(
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, "
-        "%6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b8%11 "
-        "[%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }", 10, CopHint, SurfaceBoundsHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 value_0, %5;\n\t"
+      "cvt.u8.u16 value_1, %6;\n\t"
+      "cvt.u8.u16 value_2, %7;\n\t"
+      "cvt.u8.u16 value_3, %8;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ sust.b.a2d%10.v4.b8%11 [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 10, CopHint, SurfaceBoundsHint)
       :
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
         "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),

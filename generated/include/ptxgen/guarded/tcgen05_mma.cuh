@@ -49,18 +49,28 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.mma.cta_group::1%6%7%8 [%0], %1, %2, %3, accumulate_; }", 6, Kind,
-        CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%6%7%8 [%0], %1, %2, %3, accumulate_;\n\t"
+      "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.mma.cta_group::2%6%7%8 [%0], %1, %2, %3, accumulate_; }", 6, Kind,
-        CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%6%7%8 [%0], %1, %2, %3, accumulate_;\n\t"
+      "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -90,18 +100,28 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::1%7%8%9 [%0], %1, %2, %3, accumulate_, %5; }", 7,
-        Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%7%8%9 [%0], %1, %2, %3, accumulate_, %5;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::2%7%8%9 [%0], %1, %2, %3, accumulate_, %5; }", 7,
-        Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%7%8%9 [%0], %1, %2, %3, accumulate_, %5;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -144,9 +164,14 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.mma.cta_group::1%10%11%12 [%0], %1, %2, %3, {%4, %5, %6, %7}, "
-        "accumulate_; }", 10, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%10%11%12 [%0], %1, %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
+      "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -154,9 +179,14 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %13, 0; @guard_ tcgen05.mma.cta_group::2%14%15%16 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, "
-        "%9, %10, %11}, accumulate_; }", 14, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%14%15%16 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
+      "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
@@ -192,9 +222,14 @@ PTXGEN_DEVICE void tcgen05_mma(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.mma.cta_group::1%11%12%13 [%0], %1, %2, %3, {%4, %5, %6, %7}, "
-        "accumulate_, %9; }", 11, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%11%12%13 [%0], %1, %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
+      "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -202,9 +237,15 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ tcgen05.mma.cta_group::2%15%16%17 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, "
-        "%9, %10, %11}, accumulate_, %13; }", 15, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%15%16%17 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+          "accumulate_, %13;\n\t"
+      "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
@@ -257,18 +298,28 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.mma.cta_group::1%6%7%8 [%0], [%1], %2, %3, accumulate_; }", 6, Kind,
-        CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%6%7%8 [%0], [%1], %2, %3, accumulate_;\n\t"
+      "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.mma.cta_group::2%6%7%8 [%0], [%1], %2, %3, accumulate_; }", 6, Kind,
-        CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%6%7%8 [%0], [%1], %2, %3, accumulate_;\n\t"
+      "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -298,18 +349,28 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::1%7%8%9 [%0], [%1], %2, %3, accumulate_, %5; }", 7,
-        Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%7%8%9 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::2%7%8%9 [%0], [%1], %2, %3, accumulate_, %5; }", 7,
-        Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%7%8%9 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -352,9 +413,14 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.mma.cta_group::1%10%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, "
-        "accumulate_; }", 10, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%10%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
+      "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -362,9 +428,15 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %13, 0; @guard_ tcgen05.mma.cta_group::2%14%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, "
-        "%8, %9, %10, %11}, accumulate_; }", 14, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%14%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+          "accumulate_;\n\t"
+      "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
@@ -400,9 +472,14 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.mma.cta_group::1%11%12%13 [%0], [%1], %2, %3, {%4, %5, %6, %7}, "
-        "accumulate_, %9; }", 11, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%11%12%13 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
+      "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -410,9 +487,15 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ tcgen05.mma.cta_group::2%15%16%17 [%0], [%1], %2, %3, {%4, %5, %6, %7, "
-        "%8, %9, %10, %11}, accumulate_, %13; }", 15, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%15%16%17 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+          "accumulate_, %13;\n\t"
+      "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
@@ -467,18 +550,28 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.mma.cta_group::1%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_; }",
-        6, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_;\n\t"
+      "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.mma.cta_group::2%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_; }",
-        6, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_;\n\t"
+      "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -510,18 +603,28 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::1%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5; "
-        "}", 7, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::2%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5; "
-        "}", 7, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -566,9 +669,14 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.mma.cta_group::1%10.ashift%11%12 [%0], [%1], %2, %3, {%4, %5, %6, "
-        "%7}, accumulate_; }", 10, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%10.ashift%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
+      "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -576,9 +684,15 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %13, 0; @guard_ tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, "
-        "%7, %8, %9, %10, %11}, accumulate_; }", 14, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+          "accumulate_;\n\t"
+      "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
@@ -616,9 +730,14 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.mma.cta_group::1%11.ashift%12%13 [%0], [%1], %2, %3, {%4, %5, %6, "
-        "%7}, accumulate_, %9; }", 11, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1%11.ashift%12%13 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
+      "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -626,9 +745,15 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ tcgen05.mma.cta_group::2%15.ashift%16%17 [%0], [%1], %2, %3, {%4, %5, %6, "
-        "%7, %8, %9, %10, %11}, accumulate_, %13; }", 15, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2%15.ashift%16%17 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+          "accumulate_, %13;\n\t"
+      "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
         "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
@@ -672,9 +797,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale%10%11 [%0], %1, %2, %3, [%4], [%5], accumulate_; }", 8,
-      CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale%10%11 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -698,9 +828,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale%10%11 [%0], [%1], %2, %3, [%4], [%5], accumulate_; }", 8,
-      CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale%10%11 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -741,18 +876,28 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%7%8 [%0], %1, %2, "
-        "[%3], %4, accumulate_; }", 7, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%7%8 [%0], %1, %2, "
-        "[%3], %4, accumulate_; }", 7, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint),
@@ -780,9 +925,15 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%11%12 [%0], %1, "
-        "%2, [%3], %4, {%5, %6, %7, %8}, accumulate_; }", 11, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%11%12 [%0], %1, %2, [%3], %4, {%5, %6, %7, "
+          "%8}, accumulate_;\n\t"
+      "}", 11, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -790,9 +941,15 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%15%16 [%0], %1, "
-        "%2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_; }", 15, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%15%16 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, "
+          "%9, %10, %11, %12}, accumulate_;\n\t"
+      "}", 15, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -831,18 +988,28 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%7%8 [%0], [%1], "
-        "%2, [%3], %4, accumulate_; }", 7, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%7%8 [%0], [%1], "
-        "%2, [%3], %4, accumulate_; }", 7, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CollectorAHint),
@@ -870,9 +1037,15 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%11%12 [%0], "
-        "[%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_; }", 11, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%11%12 [%0], [%1], %2, [%3], %4, {%5, %6, %7, "
+          "%8}, accumulate_;\n\t"
+      "}", 11, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -880,9 +1053,15 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%15%16 [%0], "
-        "[%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_; }", 15, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, "
+          "%8, %9, %10, %11, %12}, accumulate_;\n\t"
+      "}", 15, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -921,9 +1100,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma%9.kind::mxf8f6f4.block_scale.decompress::lut::b%10%11 [%0], %1, %2, [%3], "
-      "%4, [%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma%9.kind::mxf8f6f4.block_scale.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -946,9 +1131,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma%9.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%10%11 [%0], %1, %2, "
-      "[%3], %4, [%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma%9.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%10%11 [%0], %1, %2, [%3], %4, [%5], "
+        "[%6], accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -971,9 +1162,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma%9.kind::mxf8f6f4.block_scale.decompress::lut::b%10%11 [%0], [%1], %2, [%3], "
-      "%4, [%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma%9.kind::mxf8f6f4.block_scale.decompress::lut::b%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -996,9 +1193,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma%9.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%10%11 [%0], [%1], "
-      "%2, [%3], %4, [%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma%9.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%10%11 [%0], [%1], %2, [%3], %4, [%5], "
+        "[%6], accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1042,9 +1245,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1071,9 +1279,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X%10%11 [%0], %1, %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X%10%11 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1090,17 +1303,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1116,17 +1341,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1142,17 +1379,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1168,17 +1417,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1198,9 +1459,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::fill [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1221,9 +1488,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::use [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1244,9 +1516,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::lastuse [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1267,9 +1545,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::discard [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1293,9 +1577,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1324,9 +1614,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X%10%11 [%0], [%1], %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X%10%11 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1343,17 +1638,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1369,17 +1676,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1395,17 +1714,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], "
-        "[%1], %2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], "
-        "[%1], %2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1421,17 +1752,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], "
-        "[%1], %2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], "
-        "[%1], %2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1452,9 +1795,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X [%0], [%1], %2, %3, [%4], [%5], accumulate_; }",
-      8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1475,9 +1823,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::fill [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1498,9 +1852,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::use [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1521,9 +1881,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::lastuse [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1544,9 +1910,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
       Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::discard [%0], [%1], %2, %3, "
-      "[%4], [%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.scale_vec::2X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1617,9 +1989,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32%10%11 [%0], %1, %2, %3, [%4], [%5], accumulate_; }",
-      8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32%10%11 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1643,9 +2020,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1664,9 +2046,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::fill [%0], %1, %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1685,9 +2072,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::use [%0], %1, %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1706,9 +2098,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1727,9 +2124,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::discard [%0], %1, %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1747,17 +2149,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, "
-        "[%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, "
-        "[%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1774,17 +2188,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, "
-        "[%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, "
-        "[%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1801,17 +2227,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1828,17 +2266,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1863,9 +2313,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32%10%11 [%0], [%1], %2, %3, [%4], [%5], accumulate_; }",
-      8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32%10%11 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1890,9 +2345,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], [%1], %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1911,9 +2371,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1932,9 +2397,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, %3, [%4], [%5], "
-      "accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1953,9 +2423,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1974,9 +2449,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1994,17 +2474,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, "
-        "[%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, "
-        "[%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2021,17 +2513,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, "
-        "[%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, "
-        "[%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], "
+          "[%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2048,17 +2552,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2075,17 +2591,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2152,9 +2680,14 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -2171,17 +2704,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2197,17 +2742,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, "
-        "%3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2223,17 +2780,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2249,17 +2818,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2282,9 +2863,15 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, %3, [%4], "
-      "[%5], accumulate_; }", 8, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, %3, [%4], [%5], "
+        "accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
       "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -2301,17 +2888,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2327,17 +2926,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], "
-        "%2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, "
+          "[%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2353,17 +2964,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], "
-        "[%1], %2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], "
-        "[%1], %2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -2379,17 +3002,29 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], "
-        "[%1], %2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %7, "
-        "0; @guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], "
-        "[%1], %2, %3, [%4], [%5], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, "
+          "%3, [%4], [%5], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
         "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))

@@ -50,18 +50,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.sp.cta_group::1%7%8%9 [%0], %1, %2, [%3], %4, accumulate_; }",
-        7, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%7%8%9 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.sp.cta_group::2%7%8%9 [%0], %1, %2, [%3], %4, accumulate_; }",
-        7, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%7%8%9 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -92,18 +102,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.mma.sp.cta_group::1%8%9%10 [%0], %1, %2, [%3], %4, accumulate_, "
-        "%6; }", 8, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%8%9%10 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
+      "}", 8, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.mma.sp.cta_group::2%8%9%10 [%0], %1, %2, [%3], %4, accumulate_, "
-        "%6; }", 8, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%8%9%10 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
+      "}", 8, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -148,9 +168,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.mma.sp.cta_group::1%11%12%13 [%0], %1, %2, [%3], %4, {%5, %6, %7, "
-        "%8}, accumulate_; }", 11, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%11%12%13 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
+      "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -158,9 +183,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, "
-        "%8, %9, %10, %11, %12}, accumulate_; }", 15, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_;\n\t"
+      "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -197,9 +228,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.mma.sp.cta_group::1%12%13%14 [%0], %1, %2, [%3], %4, {%5, %6, %7, "
-        "%8}, accumulate_, %10; }", 12, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%12%13%14 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
+      "}", 12, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -207,9 +243,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %15, 0; @guard_ tcgen05.mma.sp.cta_group::2%16%17%18 [%0], %1, %2, [%3], %4, {%5, %6, %7, "
-        "%8, %9, %10, %11, %12}, accumulate_, %14; }", 16, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%16%17%18 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_, %14;\n\t"
+      "}", 16, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -263,18 +305,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.sp.cta_group::1%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_; }",
-        7, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.sp.cta_group::2%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_; }",
-        7, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -305,18 +357,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.mma.sp.cta_group::1%8%9%10 [%0], [%1], %2, [%3], %4, accumulate_, "
-        "%6; }", 8, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%8%9%10 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
+      "}", 8, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.mma.sp.cta_group::2%8%9%10 [%0], [%1], %2, [%3], %4, accumulate_, "
-        "%6; }", 8, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%8%9%10 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
+      "}", 8, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -361,9 +423,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.mma.sp.cta_group::1%11%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, "
-        "%7, %8}, accumulate_; }", 11, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%11%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
+      "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -371,9 +438,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ tcgen05.mma.sp.cta_group::2%15%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, "
-        "%7, %8, %9, %10, %11, %12}, accumulate_; }", 15, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%15%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_;\n\t"
+      "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -410,9 +483,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.mma.sp.cta_group::1%12%13%14 [%0], [%1], %2, [%3], %4, {%5, %6, "
-        "%7, %8}, accumulate_, %10; }", 12, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%12%13%14 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
+      "}", 12, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -420,9 +498,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %15, 0; @guard_ tcgen05.mma.sp.cta_group::2%16%17%18 [%0], [%1], %2, [%3], %4, {%5, %6, "
-        "%7, %8, %9, %10, %11, %12}, accumulate_, %14; }", 16, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%16%17%18 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_, %14;\n\t"
+      "}", 16, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -478,18 +562,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.sp.cta_group::1%7.ashift%8%9 [%0], [%1], %2, [%3], %4, "
-        "accumulate_; }", 7, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%7.ashift%8%9 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.sp.cta_group::2%7.ashift%8%9 [%0], [%1], %2, [%3], %4, "
-        "accumulate_; }", 7, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%7.ashift%8%9 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
+      "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -523,18 +617,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.mma.sp.cta_group::1%8.ashift%9%10 [%0], [%1], %2, [%3], %4, "
-        "accumulate_, %6; }", 8, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%8.ashift%9%10 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
+      "}", 8, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; "
-        "setp.ne.b32 guard_, %7, 0; @guard_ tcgen05.mma.sp.cta_group::2%8.ashift%9%10 [%0], [%1], %2, [%3], %4, "
-        "accumulate_, %6; }", 8, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%8.ashift%9%10 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
+      "}", 8, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -581,9 +685,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ tcgen05.mma.sp.cta_group::1%11.ashift%12%13 [%0], [%1], %2, [%3], %4, "
-        "{%5, %6, %7, %8}, accumulate_; }", 11, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%11.ashift%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
+      "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -591,9 +700,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ tcgen05.mma.sp.cta_group::2%15.ashift%16%17 [%0], [%1], %2, [%3], %4, "
-        "{%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_; }", 15, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%15.ashift%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, "
+          "%12}, accumulate_;\n\t"
+      "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -633,9 +748,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %11, 0; @guard_ tcgen05.mma.sp.cta_group::1%12.ashift%13%14 [%0], [%1], %2, [%3], %4, "
-        "{%5, %6, %7, %8}, accumulate_, %10; }", 12, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1%12.ashift%13%14 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, "
+          "accumulate_, %10;\n\t"
+      "}", 12, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -643,9 +764,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %15, 0; @guard_ tcgen05.mma.sp.cta_group::2%16.ashift%17%18 [%0], [%1], %2, [%3], %4, "
-        "{%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14; }", 16, Kind, CollectorAHint, CollectorBHint)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2%16.ashift%17%18 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, "
+          "%12}, accumulate_, %14;\n\t"
+      "}", 16, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
@@ -692,9 +819,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_; }",
-      9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -721,9 +853,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_; "
-      "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -768,9 +905,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9.kind::mxf8f6f4.block_scale.scale_vec::1X%10%11 [%0], %1, %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9.kind::mxf8f6f4.block_scale.scale_vec::1X%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -798,9 +941,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.scale_vec::2X%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], "
-      "accumulate_; }", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.scale_vec::2X%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -825,9 +973,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9.kind::mxf8f6f4.block_scale.scale_vec::1X%10%11 [%0], [%1], %2, [%3], "
-      "%4, [%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9.kind::mxf8f6f4.block_scale.scale_vec::1X%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -857,9 +1011,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.scale_vec::2X%11%12 [%0], [%1], %2, [%3], %4, [%5], "
-      "[%6], accumulate_; }", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.scale_vec::2X%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -900,9 +1059,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], "
-      "accumulate_; }", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32%11%12 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -925,9 +1089,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::fill [%0], %1, %2, [%3], %4, [%5], "
-      "[%6], accumulate_; }", 9, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -950,9 +1120,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::use [%0], %1, %2, [%3], %4, [%5], "
-      "[%6], accumulate_; }", 9, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -975,9 +1151,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::lastuse [%0], %1, %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1000,9 +1182,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::discard [%0], %1, %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1032,9 +1220,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], "
-      "accumulate_; }", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1058,9 +1251,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::fill [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1084,9 +1283,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::use [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1110,9 +1315,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1136,9 +1347,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9%10.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1189,9 +1406,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9.kind::mxf4nvf4.block_scale.scale_vec::4X%10%11 [%0], %1, %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9.kind::mxf4nvf4.block_scale.scale_vec::4X%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1216,9 +1439,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9.kind::mxf4nvf4.block_scale.scale_vec::4X%10%11 [%0], [%1], %2, [%3], "
-      "%4, [%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9.kind::mxf4nvf4.block_scale.scale_vec::4X%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1252,9 +1481,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9.kind::mxf4nvf4.block_scale.block16%10%11 [%0], %1, %2, [%3], %4, [%5], "
-      "[%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9.kind::mxf4nvf4.block_scale.block16%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1272,17 +1507,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], "
+          "%4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], "
+          "%4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1299,17 +1546,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], "
+          "%4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], "
+          "%4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1326,17 +1585,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, "
+          "[%3], %4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, "
+          "[%3], %4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1353,17 +1624,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, "
+          "[%3], %4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, "
+          "[%3], %4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1388,9 +1671,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9.kind::mxf4nvf4.block_scale.block16%10%11 [%0], [%1], %2, [%3], %4, "
-      "[%5], [%6], accumulate_; }", 9, CtaGroup, CollectorAHint, CollectorBHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "setp.ne.b32 guard_, %8, 0;\n\t"
+    "@guard_ tcgen05.mma.sp%9.kind::mxf4nvf4.block_scale.block16%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
+    "}", 9, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -1408,17 +1697,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], "
+          "%4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], "
+          "%4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1435,17 +1736,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], "
+          "%4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, "
-        "[%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], "
+          "%4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1462,17 +1775,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], "
-        "%2, [%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, "
+          "[%3], %4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], "
-        "%2, [%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, "
+          "[%3], %4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
@@ -1489,17 +1814,29 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], "
-        "%2, [%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, "
+          "[%3], %4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))
       : "memory");
   else
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, %8, "
-        "0; @guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], "
-        "%2, [%3], %4, [%5], [%6], accumulate_; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, "
+          "[%3], %4, [%5], [%6], accumulate_;\n\t"
+      "}"
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
         "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard))

@@ -38,8 +38,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6%7 [%0], %1, %2, %3, accumulate_; }", 6, Kind, CollectorHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6%7 [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -65,9 +71,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
       "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7%8 [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind,
-      CollectorHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7%8 [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -90,9 +101,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -115,9 +131,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::fill [%0], %1, %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -139,9 +160,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -164,9 +190,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::use [%0], %1, %2, %3, accumulate_, %5; }", 7,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -188,9 +219,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -213,9 +249,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::lastuse [%0], %1, %2, %3, accumulate_, %5; "
-      "}", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -237,9 +278,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -262,9 +308,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::discard [%0], %1, %2, %3, accumulate_, %5; "
-      "}", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -286,9 +337,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -311,9 +367,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::fill [%0], %1, %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -335,9 +396,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -360,9 +426,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::use [%0], %1, %2, %3, accumulate_, %5; }", 7,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -384,9 +455,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -409,9 +485,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::lastuse [%0], %1, %2, %3, accumulate_, %5; "
-      "}", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -433,9 +514,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -458,9 +544,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::discard [%0], %1, %2, %3, accumulate_, %5; "
-      "}", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -482,9 +573,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -507,9 +603,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::fill [%0], %1, %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -531,9 +632,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -556,9 +662,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::use [%0], %1, %2, %3, accumulate_, %5; }", 7,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -580,9 +691,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -605,9 +721,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::lastuse [%0], %1, %2, %3, accumulate_, %5; "
-      "}", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -629,9 +750,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -654,9 +780,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::discard [%0], %1, %2, %3, accumulate_, %5; "
-      "}", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -678,9 +809,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -703,9 +839,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::fill [%0], %1, %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -727,9 +868,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -752,9 +898,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::use [%0], %1, %2, %3, accumulate_, %5; }", 7,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -776,9 +927,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -801,9 +957,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::lastuse [%0], %1, %2, %3, accumulate_, %5; "
-      "}", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -825,9 +986,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], %1, %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], %1, %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -850,9 +1016,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::discard [%0], %1, %2, %3, accumulate_, %5; "
-      "}", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -876,9 +1047,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6%7 [%0], [%1], %2, %3, accumulate_; }", 6, Kind,
-      CollectorHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -904,9 +1080,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7%8 [%0], [%1], %2, %3, accumulate_, %5; }", 7, Kind,
-      CollectorHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -929,9 +1110,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], [%1], %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -954,9 +1140,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::fill [%0], [%1], %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -978,9 +1169,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], [%1], %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1003,9 +1199,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::use [%0], [%1], %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1027,9 +1228,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_; }",
-      6, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1052,9 +1258,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_, "
-      "%5; }", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1076,9 +1287,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], [%1], %2, %3, accumulate_; }",
-      6, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1101,9 +1317,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::discard [%0], [%1], %2, %3, accumulate_, "
-      "%5; }", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1125,9 +1346,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], [%1], %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1150,9 +1376,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::fill [%0], [%1], %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1174,9 +1405,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], [%1], %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1199,9 +1435,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::use [%0], [%1], %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1223,9 +1464,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_; }",
-      6, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1248,9 +1494,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_, "
-      "%5; }", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1272,9 +1523,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], [%1], %2, %3, accumulate_; }",
-      6, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1297,9 +1553,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::discard [%0], [%1], %2, %3, accumulate_, "
-      "%5; }", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1321,9 +1582,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], [%1], %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1346,9 +1612,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::fill [%0], [%1], %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1370,9 +1641,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], [%1], %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1395,9 +1671,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::use [%0], [%1], %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1419,9 +1700,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_; }",
-      6, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1444,9 +1730,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_, "
-      "%5; }", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1468,9 +1759,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], [%1], %2, %3, accumulate_; }",
-      6, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1493,9 +1789,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::discard [%0], [%1], %2, %3, accumulate_, "
-      "%5; }", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1517,9 +1818,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], [%1], %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1542,9 +1848,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::fill [%0], [%1], %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1566,9 +1877,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], [%1], %2, %3, accumulate_; }", 6,
-      Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1591,9 +1907,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::use [%0], [%1], %2, %3, accumulate_, %5; }",
-      7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1615,9 +1936,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_; }",
-      6, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1640,9 +1966,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_, "
-      "%5; }", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1664,9 +1995,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %5, 0; @guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], [%1], %2, %3, accumulate_; }",
-      6, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %5, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], [%1], %2, %3, accumulate_;\n\t"
+    "}", 6, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
@@ -1689,9 +2025,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard",
       "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::discard [%0], [%1], %2, %3, accumulate_, "
-      "%5; }", 7, Kind)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %4, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
+    "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)

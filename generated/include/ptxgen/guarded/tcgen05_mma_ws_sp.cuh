@@ -39,9 +39,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], %1, %2, [%3], %4, accumulate_; }", 7, Kind,
-      CollectorHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %5, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
+    "}", 7, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -68,9 +73,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma.ws.sp.cta_group::1%8%9 [%0], %1, %2, [%3], %4, accumulate_, %6; }", 8, Kind,
-      CollectorHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %5, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.sp.cta_group::1%8%9 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
+    "}", 8, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -96,9 +106,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], [%1], %2, [%3], %4, accumulate_; }", 7, Kind,
-      CollectorHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %5, 0;\n\t"
+    "setp.ne.b32 guard_, %6, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
+    "}", 7, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -125,9 +140,14 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
       "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %5, 0; setp.ne.b32 "
-      "guard_, %7, 0; @guard_ tcgen05.mma.ws.sp.cta_group::1%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6; }", 8, Kind,
-      CollectorHint)
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 accumulate_, %5, 0;\n\t"
+    "setp.ne.b32 guard_, %7, 0;\n\t"
+    "@guard_ tcgen05.mma.ws.sp.cta_group::1%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
+    "}", 8, Kind, CollectorHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),

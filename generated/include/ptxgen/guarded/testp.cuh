@@ -15,18 +15,28 @@ PTXGEN_DEVICE bool testp_finite(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ testp.finite.f32 "
-          "p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.finite.f32 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ testp.finite.f64 "
-          "p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.finite.f64 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -41,18 +51,28 @@ PTXGEN_DEVICE bool testp_infinite(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "testp.infinite.f32 p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.infinite.f32 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "testp.infinite.f64 p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.infinite.f64 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -67,18 +87,28 @@ PTXGEN_DEVICE bool testp_number(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ testp.number.f32 "
-          "p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.number.f32 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ testp.number.f64 "
-          "p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.number.f64 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -93,18 +123,28 @@ PTXGEN_DEVICE bool testp_notanumber(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "testp.notanumber.f32 p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.notanumber.f32 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "testp.notanumber.f64 p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.notanumber.f64 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -119,18 +159,28 @@ PTXGEN_DEVICE bool testp_normal(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ testp.normal.f32 "
-          "p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.normal.f32 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ testp.normal.f64 "
-          "p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.normal.f64 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -145,18 +195,28 @@ PTXGEN_DEVICE bool testp_subnormal(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "testp.subnormal.f32 p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.subnormal.f32 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-          "testp.subnormal.f64 p_, %1;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ testp.subnormal.f64 p_, %1;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);

@@ -237,9 +237,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -250,9 +255,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -263,9 +273,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -276,9 +291,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -289,9 +309,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -302,9 +327,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -316,9 +346,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -330,9 +365,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -345,9 +385,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %5, 0; @guard_ "
-          "tex.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ tex.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -360,9 +405,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %5, 0; @guard_ "
-          "tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %5, 0;\n\t"
+      "@guard_ tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -385,9 +435,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -398,9 +453,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -411,9 +471,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -424,9 +489,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -437,9 +507,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -450,9 +525,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -464,9 +544,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -478,9 +563,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -493,9 +583,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -508,9 +603,14 @@ PTXGEN_DEVICE void tex_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -643,9 +743,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -655,9 +760,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -667,9 +777,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -680,9 +795,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -694,9 +814,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -718,9 +843,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -730,9 +860,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -742,9 +877,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -755,9 +895,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -769,9 +914,14 @@ PTXGEN_DEVICE void tex_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, %6;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, %6;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -1046,9 +1196,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1059,9 +1214,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1072,9 +1232,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1085,9 +1250,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1098,9 +1268,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1111,9 +1286,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1125,9 +1305,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1139,9 +1324,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1154,9 +1344,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1169,9 +1364,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -1194,9 +1394,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1208,9 +1413,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1222,9 +1432,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1236,9 +1451,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1250,9 +1470,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1264,9 +1489,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1279,9 +1509,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1294,9 +1529,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1310,9 +1550,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1326,9 +1571,14 @@ PTXGEN_DEVICE void tex_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -1467,9 +1717,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -1479,9 +1734,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -1491,9 +1751,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -1504,9 +1769,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -1518,9 +1788,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -1542,9 +1817,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -1555,9 +1835,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -1568,9 +1853,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -1582,9 +1872,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -1597,9 +1892,14 @@ PTXGEN_DEVICE void tex_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -1885,9 +2185,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -1899,9 +2204,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -1913,9 +2223,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -1927,9 +2242,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -1941,9 +2261,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -1955,9 +2280,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -1970,9 +2300,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -1985,9 +2320,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -2001,9 +2341,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -2017,9 +2362,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(detail::bit(guard))
@@ -2043,9 +2393,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2057,9 +2412,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2071,9 +2431,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2085,9 +2450,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2099,9 +2469,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2113,9 +2488,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2128,9 +2508,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2143,9 +2528,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2159,9 +2549,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2175,9 +2570,14 @@ PTXGEN_DEVICE void tex_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]), "r"(detail::bit(guard))
@@ -2335,9 +2735,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard))
       : "memory");
@@ -2347,9 +2752,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard))
       : "memory");
@@ -2359,9 +2769,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard))
       : "memory");
@@ -2372,9 +2787,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard))
       : "memory");
@@ -2386,9 +2806,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard))
       : "memory");
@@ -2409,9 +2834,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard))
@@ -2422,9 +2852,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard))
@@ -2435,9 +2870,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard))
@@ -2449,9 +2889,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard))
@@ -2464,9 +2909,14 @@ PTXGEN_DEVICE void tex_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard))
@@ -2720,9 +3170,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2733,9 +3188,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2746,9 +3206,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2759,9 +3224,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2772,9 +3242,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2785,9 +3260,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2799,9 +3279,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2813,9 +3298,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2828,9 +3318,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.level.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.level.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2843,9 +3338,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -2868,9 +3368,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2881,9 +3386,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2894,9 +3404,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2907,9 +3422,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2920,9 +3440,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2933,9 +3458,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2947,9 +3477,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2961,9 +3496,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2976,9 +3516,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.level.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], %5, {%6};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.level.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], %5, {%6};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -2991,9 +3536,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, {%6};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, {%6};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -3128,9 +3678,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3140,9 +3695,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3152,9 +3712,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3165,9 +3730,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3179,9 +3749,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, %6;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, %6;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3203,9 +3778,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3215,9 +3795,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3227,9 +3812,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3240,9 +3830,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], %7, {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3254,9 +3849,14 @@ PTXGEN_DEVICE void tex_level_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, {%6}, %7;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], %5, {%6}, %7;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3540,9 +4140,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -3554,9 +4159,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -3567,9 +4177,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -3581,9 +4196,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -3594,9 +4214,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -3608,9 +4233,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -3622,9 +4252,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -3637,9 +4272,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -3652,9 +4292,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.level.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.level.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -3668,9 +4313,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -3693,9 +4343,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3707,9 +4362,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3721,9 +4381,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3735,9 +4400,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3749,9 +4419,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3763,9 +4438,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3778,9 +4458,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3793,9 +4478,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3809,9 +4499,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3825,9 +4520,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(offset[1]), "r"(detail::bit(guard))
@@ -3968,9 +4668,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3980,9 +4685,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -3992,9 +4702,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -4005,9 +4720,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -4019,9 +4739,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, %7;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, %7;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -4043,9 +4768,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -4056,9 +4786,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -4069,9 +4804,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -4083,9 +4823,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -4098,9 +4843,14 @@ PTXGEN_DEVICE void tex_level_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8}, %9;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7, %8}, %9;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -4400,9 +5150,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
@@ -4414,9 +5169,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
@@ -4428,9 +5188,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
@@ -4442,9 +5207,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
@@ -4456,9 +5226,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
@@ -4470,9 +5245,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
@@ -4485,9 +5265,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
@@ -4500,9 +5285,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
@@ -4516,9 +5306,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
@@ -4532,9 +5327,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
@@ -4558,9 +5358,15 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, "
+          "%14};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4573,9 +5379,15 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, "
+          "%14};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4588,9 +5400,15 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, "
+          "%14};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4603,9 +5421,15 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, "
+          "%14};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4618,9 +5442,15 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, "
+          "%14};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4633,9 +5463,15 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, "
+          "%14};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4649,9 +5485,15 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, "
+          "%14};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4665,9 +5507,15 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, {%11, %12, %13, "
+          "%14};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4682,9 +5530,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.level.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, {%9, %10, %11, %12};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.level.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, {%9, %10, %11, %12};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]),
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4699,9 +5552,14 @@ PTXGEN_DEVICE void tex_level_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.level.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, {%9, %10, %11, %12};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.level.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, {%9, %10, %11, %12};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]),
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3]),
@@ -4873,9 +5731,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
         "r"(detail::bit(guard))
@@ -4886,9 +5749,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
         "r"(detail::bit(guard))
@@ -4899,9 +5767,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
         "r"(detail::bit(guard))
@@ -4913,9 +5786,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
         "r"(detail::bit(guard))
@@ -4928,9 +5806,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod),
         "r"(detail::bit(guard))
@@ -4953,9 +5836,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -4966,9 +5854,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -4979,9 +5872,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -4993,9 +5891,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -5008,9 +5911,14 @@ PTXGEN_DEVICE void tex_level_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, %9;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, %9;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -5268,9 +6176,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5281,9 +6194,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5294,9 +6212,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5307,9 +6230,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5320,9 +6248,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5333,9 +6266,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5347,9 +6285,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5361,9 +6304,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5376,9 +6324,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.grad.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.grad.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5391,9 +6344,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5416,9 +6374,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5429,9 +6392,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5442,9 +6410,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5455,9 +6428,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5468,9 +6446,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5481,9 +6464,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5495,9 +6483,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5509,9 +6502,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5524,9 +6522,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.grad.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.grad.1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5539,9 +6542,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -5677,9 +6685,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5689,9 +6702,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5701,9 +6719,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5714,9 +6737,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5728,9 +6756,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, %7;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, %7;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5752,9 +6785,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5764,9 +6802,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5776,9 +6819,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5789,9 +6837,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6}], {%7}, {%8}, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -5803,9 +6856,14 @@ PTXGEN_DEVICE void tex_grad_1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7}, %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4}], {%5}, {%6}, {%7}, %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -6102,9 +7160,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6116,9 +7179,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6130,9 +7198,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6144,9 +7217,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6158,9 +7236,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6172,9 +7255,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6187,9 +7275,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6202,9 +7295,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6218,9 +7316,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6234,9 +7337,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(detail::bit(guard))
@@ -6260,9 +7368,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6274,9 +7387,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6288,9 +7406,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6302,9 +7425,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6316,9 +7444,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6330,9 +7463,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6345,9 +7483,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6360,9 +7503,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6376,9 +7524,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6392,9 +7545,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -6541,9 +7699,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -6554,9 +7717,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -6567,9 +7735,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -6581,9 +7754,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, %12;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -6596,9 +7774,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, %10;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, %10;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -6621,10 +7804,15 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
           "%14;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -6635,10 +7823,15 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
           "%14;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -6649,10 +7842,15 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
           "%14;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -6664,10 +7862,15 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
           "%14;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -6680,9 +7883,14 @@ PTXGEN_DEVICE void tex_grad_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -7000,10 +8208,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7016,10 +8229,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7032,10 +8250,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7048,10 +8271,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7064,10 +8292,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7080,10 +8313,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7097,10 +8335,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7114,10 +8357,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7132,10 +8380,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %16, 0; @guard_ "
-          "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7150,10 +8403,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %16, 0; @guard_ "
-          "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]),
@@ -7178,10 +8436,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %22, 0; @guard_ "
-          "tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7194,10 +8457,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %22, 0; @guard_ "
-          "tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7210,10 +8478,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %22, 0; @guard_ "
-          "tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7226,10 +8499,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %22, 0; @guard_ "
-          "tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7242,10 +8520,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %22, 0; @guard_ "
-          "tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7258,10 +8541,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %22, 0; @guard_ "
-          "tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7275,10 +8563,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %22, 0; @guard_ "
-          "tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7292,10 +8585,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %22, 0; @guard_ "
-          "tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, {%18, %19, %20, %21};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7310,10 +8608,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %20, 0; @guard_ "
-          "tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@guard_ tex.grad.3d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15}, {%16, %17, %18, %19};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(coords_reg[2]), "r"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7328,10 +8631,15 @@ PTXGEN_DEVICE void tex_grad_3d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %20, 0; @guard_ "
-          "tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@guard_ tex.grad.3d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15}, {%16, %17, %18, %19};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(coords_reg[2]), "f"(coords_reg[3]), "f"(dx[0]),
         "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(offset[0]),
@@ -7517,10 +8825,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -7531,10 +8844,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -7545,10 +8863,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -7560,10 +8883,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -7576,10 +8904,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %16, 0; @guard_ "
-          "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -7602,10 +8935,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %19, 0; @guard_ "
-          "tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -7617,10 +8955,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %19, 0; @guard_ "
-          "tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -7632,10 +8975,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %19, 0; @guard_ "
-          "tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -7648,10 +8996,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %19, 0; @guard_ "
-          "tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -7665,10 +9018,15 @@ PTXGEN_DEVICE void tex_grad_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %17, 0; @guard_ "
-          "tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ tex.grad.cube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15}, %16;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -7926,9 +9284,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -7939,9 +9302,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -7952,9 +9320,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -7965,9 +9338,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -7978,9 +9356,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -7991,9 +9374,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8005,9 +9393,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8019,9 +9412,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8034,9 +9432,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8049,9 +9452,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %6, 0;\n\t"
+      "@guard_ tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8074,9 +9482,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8087,9 +9500,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8100,9 +9518,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8113,9 +9536,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8126,9 +9554,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8139,9 +9572,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8153,9 +9591,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8167,9 +9610,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8182,9 +9630,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8197,9 +9650,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "r"(offset[0]), "r"(detail::bit(guard))
       : "memory");
@@ -8334,9 +9792,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8346,9 +9809,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8358,9 +9826,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8371,9 +9844,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8385,9 +9863,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8409,9 +9892,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8421,9 +9909,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8433,9 +9926,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8446,9 +9944,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8460,9 +9963,14 @@ PTXGEN_DEVICE void tex_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, %7;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, %7;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -8746,9 +10254,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8759,9 +10272,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8772,9 +10290,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8785,9 +10308,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8798,9 +10326,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8811,9 +10344,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8825,9 +10363,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8839,9 +10382,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8854,9 +10402,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.level.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.level.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8869,9 +10422,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(detail::bit(guard))
       : "memory");
@@ -8894,9 +10452,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -8908,9 +10471,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -8922,9 +10490,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -8936,9 +10509,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -8950,9 +10528,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -8964,9 +10547,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -8979,9 +10567,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -8994,9 +10587,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9010,9 +10608,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9026,9 +10629,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(detail::to<float>(lod)), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9165,9 +10773,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9177,9 +10790,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9189,9 +10807,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9202,9 +10825,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9216,9 +10844,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, %7;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, %7;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9240,9 +10873,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9252,9 +10890,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9264,9 +10907,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9277,9 +10925,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9291,9 +10944,14 @@ PTXGEN_DEVICE void tex_level_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7}, %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], %6, {%7}, %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -9577,9 +11235,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9590,9 +11253,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9603,9 +11271,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9616,9 +11289,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9629,9 +11307,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9642,9 +11325,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9656,9 +11344,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9670,9 +11363,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9685,9 +11383,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.grad.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.grad.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9700,9 +11403,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(detail::bit(guard))
       : "memory");
@@ -9725,9 +11433,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9739,9 +11452,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9753,9 +11471,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9767,9 +11490,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9781,9 +11509,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9795,9 +11528,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9810,9 +11548,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9825,9 +11568,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9841,9 +11589,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.a1d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -9857,9 +11610,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]),
         "r"(detail::bit(guard))
@@ -10001,9 +11759,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10013,9 +11776,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10025,9 +11793,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10038,9 +11811,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10052,9 +11830,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10076,9 +11859,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10089,9 +11877,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10102,9 +11895,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10116,9 +11914,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8}, {%9}, {%10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10131,9 +11934,14 @@ PTXGEN_DEVICE void tex_grad_a1d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8}, %9;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5}], {%6}, {%7}, {%8}, %9;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10420,9 +12228,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10433,9 +12246,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10446,9 +12264,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10459,9 +12282,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10472,9 +12300,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10485,9 +12318,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10499,9 +12337,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10513,9 +12356,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10528,9 +12376,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10543,9 +12396,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(detail::bit(guard))
       : "memory");
@@ -10568,9 +12426,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10582,9 +12445,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10596,9 +12464,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10610,9 +12483,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10624,9 +12502,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10638,9 +12521,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10653,9 +12541,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10668,9 +12561,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10684,9 +12582,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10700,9 +12603,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -10843,9 +12751,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10855,9 +12768,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10867,9 +12785,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10880,9 +12803,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10894,9 +12822,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -10918,9 +12851,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10931,9 +12869,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10944,9 +12887,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10958,9 +12906,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -10973,9 +12926,14 @@ PTXGEN_DEVICE void tex_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, %9;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, %9;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard))
@@ -11146,9 +13104,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard))
       : "memory");
@@ -11158,9 +13121,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard))
       : "memory");
@@ -11170,9 +13138,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard))
       : "memory");
@@ -11183,9 +13156,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard))
       : "memory");
@@ -11197,9 +13175,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard))
       : "memory");
@@ -11221,9 +13204,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard))
@@ -11234,9 +13222,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard))
@@ -11247,9 +13240,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard))
@@ -11261,9 +13259,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard))
@@ -11276,9 +13279,14 @@ PTXGEN_DEVICE void tex_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard))
@@ -11556,9 +13564,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -11570,9 +13583,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(detail::bit(guard))
@@ -11584,9 +13602,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -11598,9 +13621,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(detail::bit(guard))
@@ -11612,9 +13640,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -11626,9 +13659,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(detail::bit(guard))
@@ -11641,9 +13679,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -11656,9 +13699,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(detail::bit(guard))
@@ -11672,9 +13720,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(detail::bit(guard))
@@ -11688,9 +13741,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(detail::bit(guard))
@@ -11714,9 +13772,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11728,9 +13791,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11742,9 +13810,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11756,9 +13829,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11770,9 +13848,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11784,9 +13867,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11799,9 +13887,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11814,9 +13907,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11830,9 +13928,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "r"(detail::to<uint32_t>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11846,9 +13949,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(detail::to<float>(lod)),
         "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -11990,9 +14098,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -12002,9 +14115,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -12014,9 +14132,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -12027,9 +14150,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -12041,9 +14169,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth), "r"(detail::bit(guard))
       : "memory");
@@ -12065,9 +14198,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -12078,9 +14216,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -12091,9 +14234,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -12105,9 +14253,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9, {%10, %11}, %12;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -12120,9 +14273,14 @@ PTXGEN_DEVICE void tex_level_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9}, %10;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], %7, {%8, %9}, %10;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -12299,9 +14457,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
         "r"(detail::bit(guard))
@@ -12312,9 +14475,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
         "r"(detail::bit(guard))
@@ -12325,9 +14493,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
         "r"(detail::bit(guard))
@@ -12339,9 +14512,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
         "r"(detail::bit(guard))
@@ -12354,9 +14532,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.level.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.level.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod),
         "r"(detail::bit(guard))
@@ -12379,9 +14562,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -12392,9 +14580,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -12405,9 +14598,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -12419,9 +14617,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -12434,9 +14637,14 @@ PTXGEN_DEVICE void tex_level_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.level.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, %9;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.level.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], %8, %9;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth),
         "r"(detail::bit(guard))
@@ -12715,9 +14923,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12729,9 +14942,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12743,9 +14961,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12757,9 +14980,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12771,9 +14999,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12785,9 +15018,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12800,9 +15038,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12815,9 +15058,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12831,9 +15079,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12847,9 +15100,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(detail::bit(guard))
@@ -12873,10 +15131,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -12888,10 +15151,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -12903,10 +15171,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -12918,10 +15191,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -12933,10 +15211,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -12948,10 +15231,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -12964,10 +15252,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -12980,10 +15273,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %15, 0; @guard_ "
-          "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -12997,9 +15295,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, "
+          "{%11, %12};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(coords_reg[0]), "r"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -13013,9 +15317,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %13, 0; @guard_ "
-          "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, "
+          "{%11, %12};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords_reg[0]), "f"(coords_reg[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]),
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard))
@@ -13162,9 +15472,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, %13;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+          "%13;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -13175,9 +15491,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, %13;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+          "%13;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -13188,9 +15510,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, %13;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+          "%13;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -13202,9 +15530,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, %13;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+          "%13;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -13217,9 +15551,14 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, %11;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, %11;\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "f"(depth), "r"(detail::bit(guard))
@@ -13242,10 +15581,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %16, 0; @guard_ "
-          "tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14}, %15;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -13256,10 +15600,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %16, 0; @guard_ "
-          "tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14}, %15;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -13270,10 +15619,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %16, 0; @guard_ "
-          "tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14}, %15;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -13285,10 +15639,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %16, 0; @guard_ "
-          "tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, {%11, %12}, "
           "{%13, %14}, %15;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -13301,10 +15660,15 @@ PTXGEN_DEVICE void tex_grad_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %14, 0; @guard_ "
-          "tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ tex.grad.a2d.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8}, {%9, %10}, {%11, %12}, "
           "%13;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]),
         "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard))
@@ -13493,10 +15857,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -13507,10 +15876,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -13521,10 +15895,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -13536,10 +15915,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %18, 0; @guard_ "
-          "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -13552,10 +15936,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %16, 0; @guard_ "
-          "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "r"(detail::bit(guard))
@@ -13578,10 +15967,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %19, 0; @guard_ "
-          "tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -13593,10 +15987,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %19, 0; @guard_ "
-          "tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -13608,10 +16007,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %19, 0; @guard_ "
-          "tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -13624,10 +16028,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %19, 0; @guard_ "
-          "tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11, %12, %13}, "
           "{%14, %15, %16, %17}, %18;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -13641,10 +16050,15 @@ PTXGEN_DEVICE void tex_grad_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %17, 0; @guard_ "
-          "tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ tex.grad.acube.v2.f16x2.f32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9, %10, %11}, "
           "{%12, %13, %14, %15}, %16;\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(dx[0]), "f"(dx[1]),
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth),
@@ -13804,9 +16218,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -13816,9 +16235,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -13828,9 +16252,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -13841,9 +16270,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -13855,9 +16289,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %7, 0; @guard_ "
-          "tex.2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ tex.2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -13879,9 +16318,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -13892,9 +16336,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -13905,9 +16354,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -13919,9 +16373,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ "
-          "tex.2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tex.2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -13934,9 +16393,14 @@ PTXGEN_DEVICE void tex_2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "tex.2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tex.2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %6}], {%7, %8};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -14105,9 +16569,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -14117,9 +16586,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -14129,9 +16603,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -14142,9 +16621,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -14156,9 +16640,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %8, 0; @guard_ "
-          "tex.a2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tex.a2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}];\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
@@ -14180,9 +16669,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -14193,9 +16687,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -14206,9 +16705,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -14220,9 +16724,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ "
-          "tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], {%10, %11};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}"
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))
@@ -14235,9 +16744,14 @@ PTXGEN_DEVICE void tex_a2dms(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      "{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %2, 0; setp.ne.b32 guard_, %10, 0; @guard_ "
-          "tex.a2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9};\n\t"
-      "selp.b32 %2, 1, 0, resident_; }"
+      "{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tex.a2dms.v2.f16x2.s32 {%0, %1}|resident_, [%3, {%4, %5, %6, %7}], {%8, %9};\n\t"
+      "selp.b32 %2, 1, 0, resident_;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard))

@@ -194,9 +194,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, "
-          "0; @guard_ tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 9, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -206,9 +211,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, "
-          "0; @guard_ tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 9, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -218,9 +228,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, "
-          "0; @guard_ tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 9, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %8, 0;\n\t"
+      "@guard_ tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 9, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -246,9 +261,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
-          "0; @guard_ tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 10, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -258,9 +278,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
-          "0; @guard_ tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 10, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -270,9 +295,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
-          "0; @guard_ tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 10, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -299,9 +329,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -312,9 +347,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -325,9 +365,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -355,9 +400,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -368,9 +418,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -381,9 +436,14 @@ PTXGEN_DEVICE void tld4_2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -529,9 +589,14 @@ PTXGEN_DEVICE void tld4_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -542,9 +607,14 @@ PTXGEN_DEVICE void tld4_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -555,9 +625,14 @@ PTXGEN_DEVICE void tld4_cube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -584,9 +659,14 @@ PTXGEN_DEVICE void tld4_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -597,9 +677,14 @@ PTXGEN_DEVICE void tld4_cube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -610,9 +695,14 @@ PTXGEN_DEVICE void tld4_cube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -828,9 +918,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
-          "0; @guard_ tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 10, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -840,9 +935,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
-          "0; @guard_ tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 10, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -852,9 +952,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
-          "0; @guard_ tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 10, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 10, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
@@ -881,9 +986,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -894,9 +1004,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -907,9 +1022,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -937,9 +1057,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -950,9 +1075,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -963,9 +1093,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -993,9 +1128,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, "
-          "0; @guard_ tld4%13.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 13, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tld4%13.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 13, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -1006,9 +1146,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, "
-          "0; @guard_ tld4%13.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 13, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tld4%13.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 13, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -1019,9 +1164,14 @@ PTXGEN_DEVICE void tld4_a2d(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, "
-          "0; @guard_ tld4%13.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 13, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ tld4%13.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 13, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -1171,9 +1321,14 @@ PTXGEN_DEVICE void tld4_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -1184,9 +1339,14 @@ PTXGEN_DEVICE void tld4_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -1197,9 +1357,14 @@ PTXGEN_DEVICE void tld4_acube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
-          "0; @guard_ tld4%11.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 11, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ tld4%11.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 11, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
@@ -1227,9 +1392,14 @@ PTXGEN_DEVICE void tld4_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -1240,9 +1410,14 @@ PTXGEN_DEVICE void tld4_acube(
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
@@ -1253,9 +1428,14 @@ PTXGEN_DEVICE void tld4_acube(
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
-          "0; @guard_ tld4%12.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
-      "selp.b32 %4, 1, 0, resident_; }", 12, Component)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred resident_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 resident_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ tld4%12.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
+      "selp.b32 %4, 1, 0, resident_;\n\t"
+      "}", 12, Component)
       : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)

@@ -16,9 +16,16 @@ PTXGEN_DEVICE bool vote_all(Guard guard, bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.all.pred", "PTXGEN_HAS_VOTE_ALL", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred a_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; setp.ne.b32 "
-        "guard_, %2, 0; @guard_ vote.all.pred d_, a_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 a_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ vote.all.pred d_, a_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<bool>(d);
@@ -29,9 +36,16 @@ PTXGEN_DEVICE bool vote_any(Guard guard, bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.any.pred", "PTXGEN_HAS_VOTE_ANY", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred a_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; setp.ne.b32 "
-        "guard_, %2, 0; @guard_ vote.any.pred d_, a_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 a_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ vote.any.pred d_, a_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<bool>(d);
@@ -42,9 +56,16 @@ PTXGEN_DEVICE bool vote_uni(Guard guard, bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.uni.pred", "PTXGEN_HAS_VOTE_UNI", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred a_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; setp.ne.b32 "
-        "guard_, %2, 0; @guard_ vote.uni.pred d_, a_;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 a_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ vote.uni.pred d_, a_;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return detail::to<bool>(d);
@@ -54,8 +75,14 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t vote_ballot(Guard guard, bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.ballot.b32", "PTXGEN_HAS_VOTE_BALLOT", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile("{ .reg .pred a_; .reg .pred guard_; setp.ne.b32 a_, %1, 0; setp.ne.b32 guard_, %2, 0; @guard_ "
-      "vote.ballot.b32 %0, a_; }"
+  asm volatile(
+    "{\n\t"
+    ".reg .pred a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 a_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %2, 0;\n\t"
+    "@guard_ vote.ballot.b32 %0, a_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
   return d;

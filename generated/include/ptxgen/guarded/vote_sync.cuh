@@ -17,9 +17,16 @@ PTXGEN_DEVICE bool vote_sync_all(Guard guard, bool a, detail::member_mask_operan
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", "PTXGEN_HAS_VOTE_SYNC_ALL", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred a_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; setp.ne.b32 "
-        "guard_, %3, 0; @guard_ vote.sync.all.pred d_, a_, %2;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 a_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ vote.sync.all.pred d_, a_, %2;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(members.bits), "r"(detail::bit(guard)));
   return detail::to<bool>(d);
@@ -30,9 +37,16 @@ PTXGEN_DEVICE bool vote_sync_any(Guard guard, bool a, detail::member_mask_operan
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", "PTXGEN_HAS_VOTE_SYNC_ANY", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred a_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; setp.ne.b32 "
-        "guard_, %3, 0; @guard_ vote.sync.any.pred d_, a_, %2;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 a_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ vote.sync.any.pred d_, a_, %2;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(members.bits), "r"(detail::bit(guard)));
   return detail::to<bool>(d);
@@ -43,9 +57,16 @@ PTXGEN_DEVICE bool vote_sync_uni(Guard guard, bool a, detail::member_mask_operan
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", "PTXGEN_HAS_VOTE_SYNC_UNI", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
   asm volatile(
-    "{ .reg .pred d_; .reg .pred a_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; setp.ne.b32 "
-        "guard_, %3, 0; @guard_ vote.sync.uni.pred d_, a_, %2;\n\t"
-    "selp.b32 %0, 1, 0, d_; }"
+    "{\n\t"
+    ".reg .pred d_;\n\t"
+    ".reg .pred a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 d_, %0, 0;\n\t"
+    "setp.ne.b32 a_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ vote.sync.uni.pred d_, a_, %2;\n\t"
+    "selp.b32 %0, 1, 0, d_;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(members.bits), "r"(detail::bit(guard)));
   return detail::to<bool>(d);
@@ -55,8 +76,14 @@ template <class Guard>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(Guard guard, bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", "PTXGEN_HAS_VOTE_SYNC_BALLOT", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
-  asm volatile("{ .reg .pred a_; .reg .pred guard_; setp.ne.b32 a_, %1, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "vote.sync.ballot.b32 %0, a_, %2; }"
+  asm volatile(
+    "{\n\t"
+    ".reg .pred a_;\n\t"
+    ".reg .pred guard_;\n\t"
+    "setp.ne.b32 a_, %1, 0;\n\t"
+    "setp.ne.b32 guard_, %3, 0;\n\t"
+    "@guard_ vote.sync.ballot.b32 %0, a_, %2;\n\t"
+    "}"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(members.bits), "r"(detail::bit(guard)));
   return d;

@@ -19,9 +19,18 @@ PTXGEN_DEVICE AType xor_(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'p', 8, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(
-      "{ .reg .pred d_; .reg .pred a_; .reg .pred b_; .reg .pred guard_; setp.ne.b32 d_, %0, 0; setp.ne.b32 a_, %1, 0; "
-          "setp.ne.b32 b_, %2, 0; setp.ne.b32 guard_, %3, 0; @guard_ xor.pred d_, a_, b_;\n\t"
-      "selp.b32 %0, 1, 0, d_; }"
+      "{\n\t"
+      ".reg .pred d_;\n\t"
+      ".reg .pred a_;\n\t"
+      ".reg .pred b_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 d_, %0, 0;\n\t"
+      "setp.ne.b32 a_, %1, 0;\n\t"
+      "setp.ne.b32 b_, %2, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ xor.pred d_, a_, b_;\n\t"
+      "selp.b32 %0, 1, 0, d_;\n\t"
+      "}"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);

@@ -42,9 +42,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "ld.global%4.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global%4.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 4, Words)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
@@ -76,9 +81,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "ld.global%5.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }", 5, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global%5.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}", 5, Words)
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");

@@ -36,27 +36,42 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp%4.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, Words)
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp%4.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, Words)
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp%4.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, Words)
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -64,27 +79,42 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp%4.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, Words)
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp%4.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, Words)
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp%4.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, Words)
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -92,18 +122,28 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp%4.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, Words)
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp%4.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}", 4, Words)
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);

@@ -36,10 +36,16 @@ PTXGEN_DEVICE void guarded_suld_b_body_1(
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
-          "%7, 0; @guard_ suld.b%8d%9.v2.b8%10 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ suld.b%8d%9.v2.b8%10 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1; }", 8, Words, CopHint, SurfaceBoundsHint)
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 8, Words, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
@@ -75,13 +81,20 @@ PTXGEN_DEVICE void guarded_suld_b_body_1(
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %9, 0; @guard_ suld.b%10d%11.v4.b8%12 {d_0, d_1, d_2, d_3}, "
-          "[%4, {%5, %6, %7, %8}];\n\t"
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_0, %0;\n\t"
+      "cvt.u8.u16 d_1, %1;\n\t"
+      "cvt.u8.u16 d_2, %2;\n\t"
+      "cvt.u8.u16 d_3, %3;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ suld.b%10d%11.v4.b8%12 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3; }", 10, Words, CopHint, SurfaceBoundsHint)
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 10, Words, CopHint, SurfaceBoundsHint)
       : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)

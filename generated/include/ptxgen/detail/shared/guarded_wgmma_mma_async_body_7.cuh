@@ -46,145 +46,235 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_7(
   bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   bool accumulate) {
   if constexpr (DCount == 4) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; "
-        "setp.ne.b32 guard_, %7, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8%8 {%0, %1, %2, %3}, "
-        "%4, %5, accumulate_; }", 8, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %7, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8%8 {%0, %1, %2, %3}, %4, %5, accumulate_;\n\t"
+      "}", 8, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %10, 0; "
-        "setp.ne.b32 guard_, %11, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16%12 {%0, %1, %2, %3, %4, %5, %6, %7}, "
-        "%8, %9, accumulate_; }", 12, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %10, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16%12 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_;\n\t"
+      "}", 12, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %14, 0; "
-        "setp.ne.b32 guard_, %15, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24%16 {" PTXGEN_FIRST_12 "}, "
-        "%12, %13, accumulate_; }", 16, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %14, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24%16 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_;\n\t"
+      "}", 16, Words)
       : PTXGEN_EACH_12("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %18, 0; "
-        "setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32%20 {" PTXGEN_FIRST_16 "}, "
-        "%16, %17, accumulate_; }", 20, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %18, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32%20 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_;\n\t"
+      "}", 20, Words)
       : PTXGEN_EACH_16("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %26, 0; "
-        "setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48%28 {" PTXGEN_FIRST_24 "}, "
-        "%24, %25, accumulate_; }", 28, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %26, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48%28 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_;\n\t"
+      "}", 28, Words)
       : PTXGEN_EACH_24("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %34, 0; "
-        "setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64%36 {" PTXGEN_FIRST_32 "}, "
-        "%32, %33, accumulate_; }", 36, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %34, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64%36 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_;\n\t"
+      "}", 36, Words)
       : PTXGEN_EACH_32("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %42, 0; "
-        "setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80%44 {" PTXGEN_FIRST_40 "}, "
-        "%40, %41, accumulate_; }", 44, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %42, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80%44 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_;\n\t"
+      "}", 44, Words)
       : PTXGEN_EACH_40("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %50, 0; "
-        "setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96%52 {" PTXGEN_FIRST_48 "}, "
-        "%48, %49, accumulate_; }", 52, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %50, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96%52 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_;\n\t"
+      "}", 52, Words)
       : PTXGEN_EACH_48("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %58, 0; "
-        "setp.ne.b32 guard_, %59, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112%60 {" PTXGEN_FIRST_56 "}, "
-        "%56, %57, accumulate_; }", 60, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %58, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112%60 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_;\n\t"
+      "}", 60, Words)
       : PTXGEN_EACH_56("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %66, 0; "
-        "setp.ne.b32 guard_, %67, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128%68 {" PTXGEN_FIRST_64 "}, "
-        "%64, %65, accumulate_; }", 68, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %66, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128%68 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_;\n\t"
+      "}", 68, Words)
       : PTXGEN_EACH_64("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %74, 0; "
-        "setp.ne.b32 guard_, %75, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144%76 {" PTXGEN_FIRST_72 "}, "
-        "%72, %73, accumulate_; }", 76, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %74, 0;\n\t"
+      "setp.ne.b32 guard_, %75, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144%76 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_;\n\t"
+      "}", 76, Words)
       : PTXGEN_EACH_72("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %82, 0; "
-        "setp.ne.b32 guard_, %83, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160%84 {" PTXGEN_FIRST_80 "}, "
-        "%80, %81, accumulate_; }", 84, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %82, 0;\n\t"
+      "setp.ne.b32 guard_, %83, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160%84 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_;\n\t"
+      "}", 84, Words)
       : PTXGEN_EACH_80("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %90, 0; "
-        "setp.ne.b32 guard_, %91, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176%92 {" PTXGEN_FIRST_88 "}, "
-        "%88, %89, accumulate_; }", 92, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %90, 0;\n\t"
+      "setp.ne.b32 guard_, %91, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176%92 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_;\n\t"
+      "}", 92, Words)
       : PTXGEN_EACH_88("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %98, 0; "
-        "setp.ne.b32 guard_, %99, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192%100 {" PTXGEN_FIRST_96 "}, "
-        "%96, %97, accumulate_; }", 100, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %98, 0;\n\t"
+      "setp.ne.b32 guard_, %99, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192%100 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_;\n\t"
+      "}", 100, Words)
       : PTXGEN_EACH_96("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %106, 0; "
-        "setp.ne.b32 guard_, %107, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208%108 {" PTXGEN_FIRST_104 "}, "
-        "%104, %105, accumulate_; }", 108, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %106, 0;\n\t"
+      "setp.ne.b32 guard_, %107, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208%108 {" PTXGEN_FIRST_104 "}, %104, %105, accumulate_;\n\t"
+      "}", 108, Words)
       : PTXGEN_EACH_104("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %114, 0; "
-        "setp.ne.b32 guard_, %115, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224%116 {" PTXGEN_FIRST_112 "}, "
-        "%112, %113, accumulate_; }", 116, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %114, 0;\n\t"
+      "setp.ne.b32 guard_, %115, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224%116 {" PTXGEN_FIRST_112 "}, %112, %113, accumulate_;\n\t"
+      "}", 116, Words)
       : PTXGEN_EACH_112("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %122, 0; "
-        "setp.ne.b32 guard_, %123, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240%124 {" PTXGEN_FIRST_120 "}, "
-        "%120, %121, accumulate_; }", 124, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %122, 0;\n\t"
+      "setp.ne.b32 guard_, %123, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240%124 {" PTXGEN_FIRST_120 "}, %120, %121, accumulate_;\n\t"
+      "}", 124, Words)
       : PTXGEN_EACH_120("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %130, 0; "
-        "setp.ne.b32 guard_, %131, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256%132 {" PTXGEN_FIRST_128 "}, "
-        "%128, %129, accumulate_; }", 132, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %130, 0;\n\t"
+      "setp.ne.b32 guard_, %131, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256%132 {" PTXGEN_FIRST_128 "}, %128, %129, accumulate_;\n\t"
+      "}", 132, Words)
       : PTXGEN_EACH_128("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)

@@ -47,162 +47,269 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_body_8(
   bool guard, int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8%11 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-        "%8, accumulate_; }", 11, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8%11 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_;\n\t"
+      "}", 11, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16%15 {%0, %1, %2, %3, %4, %5, %6, %7}, "
-        "{%8, %9, %10, %11}, %12, accumulate_; }", 15, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16%15 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, accumulate_;\n\t"
+      "}", 15, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; "
-        "setp.ne.b32 guard_, %18, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24%19 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, accumulate_; }", 19, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %17, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24%19 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, accumulate_;\n\t"
+      "}", 19, Words)
       : PTXGEN_EACH_12("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; "
-        "setp.ne.b32 guard_, %22, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32%23 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, accumulate_; }", 23, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %21, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32%23 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, accumulate_;\n\t"
+      "}", 23, Words)
       : PTXGEN_EACH_16("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; "
-        "setp.ne.b32 guard_, %30, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48%31 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, accumulate_; }", 31, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %29, 0;\n\t"
+      "setp.ne.b32 guard_, %30, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48%31 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, accumulate_;\n\t"
+      "}", 31, Words)
       : PTXGEN_EACH_24("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; "
-        "setp.ne.b32 guard_, %38, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64%39 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, accumulate_; }", 39, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %37, 0;\n\t"
+      "setp.ne.b32 guard_, %38, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64%39 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, accumulate_;\n\t"
+      "}", 39, Words)
       : PTXGEN_EACH_32("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; "
-        "setp.ne.b32 guard_, %46, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80%47 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, accumulate_; }", 47, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %45, 0;\n\t"
+      "setp.ne.b32 guard_, %46, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80%47 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, accumulate_;\n\t"
+      "}", 47, Words)
       : PTXGEN_EACH_40("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; "
-        "setp.ne.b32 guard_, %54, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96%55 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, accumulate_; }", 55, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %53, 0;\n\t"
+      "setp.ne.b32 guard_, %54, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96%55 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, accumulate_;\n\t"
+      "}", 55, Words)
       : PTXGEN_EACH_48("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; "
-        "setp.ne.b32 guard_, %62, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112%63 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, accumulate_; }", 63, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %61, 0;\n\t"
+      "setp.ne.b32 guard_, %62, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112%63 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, accumulate_;\n\t"
+      "}", 63, Words)
       : PTXGEN_EACH_56("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; "
-        "setp.ne.b32 guard_, %70, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128%71 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, accumulate_; }", 71, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %69, 0;\n\t"
+      "setp.ne.b32 guard_, %70, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128%71 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, accumulate_;\n\t"
+      "}", 71, Words)
       : PTXGEN_EACH_64("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %77, 0; "
-        "setp.ne.b32 guard_, %78, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144%79 {" PTXGEN_FIRST_72 "}, "
-        "{%72, %73, %74, %75}, %76, accumulate_; }", 79, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %77, 0;\n\t"
+      "setp.ne.b32 guard_, %78, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144%79 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, accumulate_;\n\t"
+      "}", 79, Words)
       : PTXGEN_EACH_72("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %85, 0; "
-        "setp.ne.b32 guard_, %86, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160%87 {" PTXGEN_FIRST_80 "}, "
-        "{%80, %81, %82, %83}, %84, accumulate_; }", 87, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %85, 0;\n\t"
+      "setp.ne.b32 guard_, %86, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160%87 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, accumulate_;\n\t"
+      "}", 87, Words)
       : PTXGEN_EACH_80("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %93, 0; "
-        "setp.ne.b32 guard_, %94, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176%95 {" PTXGEN_FIRST_88 "}, "
-        "{%88, %89, %90, %91}, %92, accumulate_; }", 95, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %93, 0;\n\t"
+      "setp.ne.b32 guard_, %94, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176%95 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, accumulate_;\n\t"
+      "}", 95, Words)
       : PTXGEN_EACH_88("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %101, 0; "
-        "setp.ne.b32 guard_, %102, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192%103 {" PTXGEN_FIRST_96 "}, "
-        "{%96, %97, %98, %99}, %100, accumulate_; }", 103, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %101, 0;\n\t"
+      "setp.ne.b32 guard_, %102, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192%103 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, accumulate_;\n\t"
+      "}", 103, Words)
       : PTXGEN_EACH_96("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %109, 0; "
-        "setp.ne.b32 guard_, %110, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208%111 {" PTXGEN_FIRST_104 "}, "
-        "{%104, %105, %106, %107}, %108, accumulate_; }", 111, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %109, 0;\n\t"
+      "setp.ne.b32 guard_, %110, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208%111 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, accumulate_;\n\t"
+      "}", 111, Words)
       : PTXGEN_EACH_104("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %117, 0; "
-        "setp.ne.b32 guard_, %118, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224%119 {" PTXGEN_FIRST_112 "}, "
-        "{%112, %113, %114, %115}, %116, accumulate_; }", 119, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %117, 0;\n\t"
+      "setp.ne.b32 guard_, %118, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224%119 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, accumulate_;\n\t"
+      "}", 119, Words)
       : PTXGEN_EACH_112("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %125, 0; "
-        "setp.ne.b32 guard_, %126, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240%127 {" PTXGEN_FIRST_120 "}, "
-        "{%120, %121, %122, %123}, %124, accumulate_; }", 127, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %125, 0;\n\t"
+      "setp.ne.b32 guard_, %126, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240%127 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, accumulate_;\n\t"
+      "}", 127, Words)
       : PTXGEN_EACH_120("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %133, 0; "
-        "setp.ne.b32 guard_, %134, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256%135 {" PTXGEN_FIRST_128 "}, "
-        "{%128, %129, %130, %131}, %132, accumulate_; }", 135, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %133, 0;\n\t"
+      "setp.ne.b32 guard_, %134, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256%135 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, accumulate_;\n\t"
+      "}", 135, Words)
       : PTXGEN_EACH_128("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)

@@ -43,9 +43,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; "
-        "setp.ne.b32 guard_, %10, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8k32.f16%11 {%0, %1}, {%2, %3, %4, %5}, "
-        "%6, accumulate_, %8, %9; }", 11, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %10, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8k32.f16%11 {%0, %1}, {%2, %3, %4, %5}, %6, accumulate_, %8, %9;\n\t"
+      "}", 11, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -55,9 +60,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %12, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16k32.f16%13 {%0, %1, %2, %3}, "
-        "{%4, %5, %6, %7}, %8, accumulate_, %10, %11; }", 13, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16k32.f16%13 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, accumulate_, %10, %11;\n\t"
+      "}", 13, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -67,9 +78,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %11, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24k32.f16%15 {%0, %1, %2, %3, %4, %5}, "
-        "{%6, %7, %8, %9}, %10, accumulate_, %12, %13; }", 15, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %11, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24k32.f16%15 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, "
+          "%10, accumulate_, %12, %13;\n\t"
+      "}", 15, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -79,9 +96,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %16, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32k32.f16%17 {%0, %1, %2, %3, %4, %5, "
-        "%6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15; }", 17, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32k32.f16%17 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, accumulate_, %14, %15;\n\t"
+      "}", 17, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
@@ -92,9 +115,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %15, 0; "
-        "setp.ne.b32 guard_, %18, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40k32.f16%19 {" PTXGEN_FIRST_10 "}, "
-        "{%10, %11, %12, %13}, %14, accumulate_, %16, %17; }", 19, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %15, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n40k32.f16%19 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, "
+          "%14, accumulate_, %16, %17;\n\t"
+      "}", 19, Words)
       : PTXGEN_EACH_10("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -104,9 +133,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; "
-        "setp.ne.b32 guard_, %20, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48k32.f16%21 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, accumulate_, %18, %19; }", 21, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %17, 0;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48k32.f16%21 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, accumulate_, %18, %19;\n\t"
+      "}", 21, Words)
       : PTXGEN_EACH_12("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -116,9 +151,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %19, 0; "
-        "setp.ne.b32 guard_, %22, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56k32.f16%23 {" PTXGEN_FIRST_14 "}, "
-        "{%14, %15, %16, %17}, %18, accumulate_, %20, %21; }", 23, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %19, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n56k32.f16%23 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, "
+          "%18, accumulate_, %20, %21;\n\t"
+      "}", 23, Words)
       : PTXGEN_EACH_14("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -128,9 +169,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; "
-        "setp.ne.b32 guard_, %24, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64k32.f16%25 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, accumulate_, %22, %23; }", 25, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %21, 0;\n\t"
+      "setp.ne.b32 guard_, %24, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64k32.f16%25 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, accumulate_, %22, %23;\n\t"
+      "}", 25, Words)
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -140,9 +187,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %23, 0; "
-        "setp.ne.b32 guard_, %26, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72k32.f16%27 {" PTXGEN_FIRST_18 "}, "
-        "{%18, %19, %20, %21}, %22, accumulate_, %24, %25; }", 27, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %23, 0;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n72k32.f16%27 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, "
+          "%22, accumulate_, %24, %25;\n\t"
+      "}", 27, Words)
       : PTXGEN_EACH_18("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -152,9 +205,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; "
-        "setp.ne.b32 guard_, %28, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80k32.f16%29 {" PTXGEN_FIRST_20 "}, "
-        "{%20, %21, %22, %23}, %24, accumulate_, %26, %27; }", 29, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %25, 0;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80k32.f16%29 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, accumulate_, %26, %27;\n\t"
+      "}", 29, Words)
       : PTXGEN_EACH_20("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -164,9 +223,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %27, 0; "
-        "setp.ne.b32 guard_, %30, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88k32.f16%31 {" PTXGEN_FIRST_22 "}, "
-        "{%22, %23, %24, %25}, %26, accumulate_, %28, %29; }", 31, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %27, 0;\n\t"
+      "setp.ne.b32 guard_, %30, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n88k32.f16%31 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, "
+          "%26, accumulate_, %28, %29;\n\t"
+      "}", 31, Words)
       : PTXGEN_EACH_22("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -176,9 +241,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; "
-        "setp.ne.b32 guard_, %32, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96k32.f16%33 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, accumulate_, %30, %31; }", 33, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %29, 0;\n\t"
+      "setp.ne.b32 guard_, %32, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96k32.f16%33 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, accumulate_, %30, %31;\n\t"
+      "}", 33, Words)
       : PTXGEN_EACH_24("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -188,9 +259,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %31, 0; "
-        "setp.ne.b32 guard_, %34, 0; @guard_ wgmma.mma_async.sync.aligned.m64n104k32.f16%35 {" PTXGEN_FIRST_26 "}, "
-        "{%26, %27, %28, %29}, %30, accumulate_, %32, %33; }", 35, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %31, 0;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n104k32.f16%35 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, "
+          "%30, accumulate_, %32, %33;\n\t"
+      "}", 35, Words)
       : PTXGEN_EACH_26("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -200,9 +277,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; "
-        "setp.ne.b32 guard_, %36, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112k32.f16%37 {" PTXGEN_FIRST_28 "}, "
-        "{%28, %29, %30, %31}, %32, accumulate_, %34, %35; }", 37, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %33, 0;\n\t"
+      "setp.ne.b32 guard_, %36, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112k32.f16%37 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, accumulate_, %34, %35;\n\t"
+      "}", 37, Words)
       : PTXGEN_EACH_28("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -212,9 +295,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %35, 0; "
-        "setp.ne.b32 guard_, %38, 0; @guard_ wgmma.mma_async.sync.aligned.m64n120k32.f16%39 {" PTXGEN_FIRST_30 "}, "
-        "{%30, %31, %32, %33}, %34, accumulate_, %36, %37; }", 39, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %35, 0;\n\t"
+      "setp.ne.b32 guard_, %38, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n120k32.f16%39 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, "
+          "%34, accumulate_, %36, %37;\n\t"
+      "}", 39, Words)
       : PTXGEN_EACH_30("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -224,9 +313,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; "
-        "setp.ne.b32 guard_, %40, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128k32.f16%41 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, accumulate_, %38, %39; }", 41, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %37, 0;\n\t"
+      "setp.ne.b32 guard_, %40, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128k32.f16%41 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, accumulate_, %38, %39;\n\t"
+      "}", 41, Words)
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -236,9 +331,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %39, 0; "
-        "setp.ne.b32 guard_, %42, 0; @guard_ wgmma.mma_async.sync.aligned.m64n136k32.f16%43 {" PTXGEN_FIRST_34 "}, "
-        "{%34, %35, %36, %37}, %38, accumulate_, %40, %41; }", 43, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %39, 0;\n\t"
+      "setp.ne.b32 guard_, %42, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n136k32.f16%43 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, "
+          "%38, accumulate_, %40, %41;\n\t"
+      "}", 43, Words)
       : PTXGEN_EACH_34("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -248,9 +349,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; "
-        "setp.ne.b32 guard_, %44, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144k32.f16%45 {" PTXGEN_FIRST_36 "}, "
-        "{%36, %37, %38, %39}, %40, accumulate_, %42, %43; }", 45, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %41, 0;\n\t"
+      "setp.ne.b32 guard_, %44, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144k32.f16%45 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, accumulate_, %42, %43;\n\t"
+      "}", 45, Words)
       : PTXGEN_EACH_36("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -260,9 +367,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %43, 0; "
-        "setp.ne.b32 guard_, %46, 0; @guard_ wgmma.mma_async.sync.aligned.m64n152k32.f16%47 {" PTXGEN_FIRST_38 "}, "
-        "{%38, %39, %40, %41}, %42, accumulate_, %44, %45; }", 47, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %43, 0;\n\t"
+      "setp.ne.b32 guard_, %46, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n152k32.f16%47 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, "
+          "%42, accumulate_, %44, %45;\n\t"
+      "}", 47, Words)
       : PTXGEN_EACH_38("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -272,9 +385,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; "
-        "setp.ne.b32 guard_, %48, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160k32.f16%49 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, accumulate_, %46, %47; }", 49, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %45, 0;\n\t"
+      "setp.ne.b32 guard_, %48, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160k32.f16%49 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, accumulate_, %46, %47;\n\t"
+      "}", 49, Words)
       : PTXGEN_EACH_40("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -284,9 +403,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %47, 0; "
-        "setp.ne.b32 guard_, %50, 0; @guard_ wgmma.mma_async.sync.aligned.m64n168k32.f16%51 {" PTXGEN_FIRST_42 "}, "
-        "{%42, %43, %44, %45}, %46, accumulate_, %48, %49; }", 51, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %47, 0;\n\t"
+      "setp.ne.b32 guard_, %50, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n168k32.f16%51 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, "
+          "%46, accumulate_, %48, %49;\n\t"
+      "}", 51, Words)
       : PTXGEN_EACH_42("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -296,9 +421,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; "
-        "setp.ne.b32 guard_, %52, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176k32.f16%53 {" PTXGEN_FIRST_44 "}, "
-        "{%44, %45, %46, %47}, %48, accumulate_, %50, %51; }", 53, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %49, 0;\n\t"
+      "setp.ne.b32 guard_, %52, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176k32.f16%53 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, accumulate_, %50, %51;\n\t"
+      "}", 53, Words)
       : PTXGEN_EACH_44("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -308,9 +439,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %51, 0; "
-        "setp.ne.b32 guard_, %54, 0; @guard_ wgmma.mma_async.sync.aligned.m64n184k32.f16%55 {" PTXGEN_FIRST_46 "}, "
-        "{%46, %47, %48, %49}, %50, accumulate_, %52, %53; }", 55, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %51, 0;\n\t"
+      "setp.ne.b32 guard_, %54, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n184k32.f16%55 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, "
+          "%50, accumulate_, %52, %53;\n\t"
+      "}", 55, Words)
       : PTXGEN_EACH_46("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -320,9 +457,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; "
-        "setp.ne.b32 guard_, %56, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192k32.f16%57 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, accumulate_, %54, %55; }", 57, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %53, 0;\n\t"
+      "setp.ne.b32 guard_, %56, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192k32.f16%57 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, accumulate_, %54, %55;\n\t"
+      "}", 57, Words)
       : PTXGEN_EACH_48("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -332,9 +475,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %55, 0; "
-        "setp.ne.b32 guard_, %58, 0; @guard_ wgmma.mma_async.sync.aligned.m64n200k32.f16%59 {" PTXGEN_FIRST_50 "}, "
-        "{%50, %51, %52, %53}, %54, accumulate_, %56, %57; }", 59, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %55, 0;\n\t"
+      "setp.ne.b32 guard_, %58, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n200k32.f16%59 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, "
+          "%54, accumulate_, %56, %57;\n\t"
+      "}", 59, Words)
       : PTXGEN_EACH_50("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -344,9 +493,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; "
-        "setp.ne.b32 guard_, %60, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208k32.f16%61 {" PTXGEN_FIRST_52 "}, "
-        "{%52, %53, %54, %55}, %56, accumulate_, %58, %59; }", 61, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %57, 0;\n\t"
+      "setp.ne.b32 guard_, %60, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208k32.f16%61 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, accumulate_, %58, %59;\n\t"
+      "}", 61, Words)
       : PTXGEN_EACH_52("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -356,9 +511,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %59, 0; "
-        "setp.ne.b32 guard_, %62, 0; @guard_ wgmma.mma_async.sync.aligned.m64n216k32.f16%63 {" PTXGEN_FIRST_54 "}, "
-        "{%54, %55, %56, %57}, %58, accumulate_, %60, %61; }", 63, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %59, 0;\n\t"
+      "setp.ne.b32 guard_, %62, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n216k32.f16%63 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, "
+          "%58, accumulate_, %60, %61;\n\t"
+      "}", 63, Words)
       : PTXGEN_EACH_54("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -368,9 +529,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; "
-        "setp.ne.b32 guard_, %64, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224k32.f16%65 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, accumulate_, %62, %63; }", 65, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %61, 0;\n\t"
+      "setp.ne.b32 guard_, %64, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224k32.f16%65 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, accumulate_, %62, %63;\n\t"
+      "}", 65, Words)
       : PTXGEN_EACH_56("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -380,9 +547,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %63, 0; "
-        "setp.ne.b32 guard_, %66, 0; @guard_ wgmma.mma_async.sync.aligned.m64n232k32.f16%67 {" PTXGEN_FIRST_58 "}, "
-        "{%58, %59, %60, %61}, %62, accumulate_, %64, %65; }", 67, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %63, 0;\n\t"
+      "setp.ne.b32 guard_, %66, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n232k32.f16%67 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, "
+          "%62, accumulate_, %64, %65;\n\t"
+      "}", 67, Words)
       : PTXGEN_EACH_58("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -392,9 +565,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; "
-        "setp.ne.b32 guard_, %68, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240k32.f16%69 {" PTXGEN_FIRST_60 "}, "
-        "{%60, %61, %62, %63}, %64, accumulate_, %66, %67; }", 69, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %65, 0;\n\t"
+      "setp.ne.b32 guard_, %68, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240k32.f16%69 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, accumulate_, %66, %67;\n\t"
+      "}", 69, Words)
       : PTXGEN_EACH_60("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -404,9 +583,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %67, 0; "
-        "setp.ne.b32 guard_, %70, 0; @guard_ wgmma.mma_async.sync.aligned.m64n248k32.f16%71 {" PTXGEN_FIRST_62 "}, "
-        "{%62, %63, %64, %65}, %66, accumulate_, %68, %69; }", 71, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %67, 0;\n\t"
+      "setp.ne.b32 guard_, %70, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n248k32.f16%71 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, "
+          "%66, accumulate_, %68, %69;\n\t"
+      "}", 71, Words)
       : PTXGEN_EACH_62("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -416,9 +601,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f16_body_6(
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; "
-        "setp.ne.b32 guard_, %72, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256k32.f16%73 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, accumulate_, %70, %71; }", 73, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %69, 0;\n\t"
+      "setp.ne.b32 guard_, %72, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256k32.f16%73 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, accumulate_, %70, %71;\n\t"
+      "}", 73, Words)
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),

@@ -37,9 +37,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %13, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8k16.f32%14 {%0, %1, %2, %3}, "
-        "{%4, %5, %6, %7}, %8, accumulate_, %10, %11, %12; }", 14, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8k16.f32%14 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, accumulate_, %10, %11, %12;\n\t"
+      "}", 14, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -47,9 +53,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %17, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16k16.f32%18 {%0, %1, %2, %3, %4, %5, "
-        "%6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15, %16; }", 18, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16k16.f32%18 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, accumulate_, %14, %15, %16;\n\t"
+      "}", 18, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -57,9 +69,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; "
-        "setp.ne.b32 guard_, %21, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24k16.f32%22 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, accumulate_, %18, %19, %20; }", 22, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %17, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24k16.f32%22 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, accumulate_, %18, %19, %20;\n\t"
+      "}", 22, Words)
       : PTXGEN_EACH_12("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -67,9 +85,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; "
-        "setp.ne.b32 guard_, %25, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32k16.f32%26 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, accumulate_, %22, %23, %24; }", 26, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %21, 0;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32k16.f32%26 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, accumulate_, %22, %23, %24;\n\t"
+      "}", 26, Words)
       : PTXGEN_EACH_16("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -77,9 +101,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; "
-        "setp.ne.b32 guard_, %29, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40k16.f32%30 {" PTXGEN_FIRST_20 "}, "
-        "{%20, %21, %22, %23}, %24, accumulate_, %26, %27, %28; }", 30, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %25, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n40k16.f32%30 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, accumulate_, %26, %27, %28;\n\t"
+      "}", 30, Words)
       : PTXGEN_EACH_20("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -87,9 +117,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; "
-        "setp.ne.b32 guard_, %33, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48k16.f32%34 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, accumulate_, %30, %31, %32; }", 34, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %29, 0;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48k16.f32%34 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, accumulate_, %30, %31, %32;\n\t"
+      "}", 34, Words)
       : PTXGEN_EACH_24("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -97,9 +133,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; "
-        "setp.ne.b32 guard_, %37, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56k16.f32%38 {" PTXGEN_FIRST_28 "}, "
-        "{%28, %29, %30, %31}, %32, accumulate_, %34, %35, %36; }", 38, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %33, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n56k16.f32%38 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, accumulate_, %34, %35, %36;\n\t"
+      "}", 38, Words)
       : PTXGEN_EACH_28("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -107,9 +149,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; "
-        "setp.ne.b32 guard_, %41, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64k16.f32%42 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, accumulate_, %38, %39, %40; }", 42, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %37, 0;\n\t"
+      "setp.ne.b32 guard_, %41, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64k16.f32%42 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, accumulate_, %38, %39, %40;\n\t"
+      "}", 42, Words)
       : PTXGEN_EACH_32("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -117,9 +165,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; "
-        "setp.ne.b32 guard_, %45, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72k16.f32%46 {" PTXGEN_FIRST_36 "}, "
-        "{%36, %37, %38, %39}, %40, accumulate_, %42, %43, %44; }", 46, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %41, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n72k16.f32%46 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, accumulate_, %42, %43, %44;\n\t"
+      "}", 46, Words)
       : PTXGEN_EACH_36("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -127,9 +181,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; "
-        "setp.ne.b32 guard_, %49, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80k16.f32%50 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, accumulate_, %46, %47, %48; }", 50, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %45, 0;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80k16.f32%50 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, accumulate_, %46, %47, %48;\n\t"
+      "}", 50, Words)
       : PTXGEN_EACH_40("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -137,9 +197,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; "
-        "setp.ne.b32 guard_, %53, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88k16.f32%54 {" PTXGEN_FIRST_44 "}, "
-        "{%44, %45, %46, %47}, %48, accumulate_, %50, %51, %52; }", 54, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %49, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n88k16.f32%54 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, accumulate_, %50, %51, %52;\n\t"
+      "}", 54, Words)
       : PTXGEN_EACH_44("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -147,9 +213,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; "
-        "setp.ne.b32 guard_, %57, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96k16.f32%58 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, accumulate_, %54, %55, %56; }", 58, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %53, 0;\n\t"
+      "setp.ne.b32 guard_, %57, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96k16.f32%58 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, accumulate_, %54, %55, %56;\n\t"
+      "}", 58, Words)
       : PTXGEN_EACH_48("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -157,9 +229,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; "
-        "setp.ne.b32 guard_, %61, 0; @guard_ wgmma.mma_async.sync.aligned.m64n104k16.f32%62 {" PTXGEN_FIRST_52 "}, "
-        "{%52, %53, %54, %55}, %56, accumulate_, %58, %59, %60; }", 62, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %57, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n104k16.f32%62 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, accumulate_, %58, %59, %60;\n\t"
+      "}", 62, Words)
       : PTXGEN_EACH_52("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -167,9 +245,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; "
-        "setp.ne.b32 guard_, %65, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112k16.f32%66 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, accumulate_, %62, %63, %64; }", 66, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %61, 0;\n\t"
+      "setp.ne.b32 guard_, %65, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112k16.f32%66 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, accumulate_, %62, %63, %64;\n\t"
+      "}", 66, Words)
       : PTXGEN_EACH_56("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -177,9 +261,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; "
-        "setp.ne.b32 guard_, %69, 0; @guard_ wgmma.mma_async.sync.aligned.m64n120k16.f32%70 {" PTXGEN_FIRST_60 "}, "
-        "{%60, %61, %62, %63}, %64, accumulate_, %66, %67, %68; }", 70, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %65, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n120k16.f32%70 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, accumulate_, %66, %67, %68;\n\t"
+      "}", 70, Words)
       : PTXGEN_EACH_60("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -187,9 +277,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; "
-        "setp.ne.b32 guard_, %73, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128k16.f32%74 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, accumulate_, %70, %71, %72; }", 74, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %69, 0;\n\t"
+      "setp.ne.b32 guard_, %73, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128k16.f32%74 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, accumulate_, %70, %71, %72;\n\t"
+      "}", 74, Words)
       : PTXGEN_EACH_64("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -197,9 +293,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %73, 0; "
-        "setp.ne.b32 guard_, %77, 0; @guard_ wgmma.mma_async.sync.aligned.m64n136k16.f32%78 {" PTXGEN_FIRST_68 "}, "
-        "{%68, %69, %70, %71}, %72, accumulate_, %74, %75, %76; }", 78, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %73, 0;\n\t"
+      "setp.ne.b32 guard_, %77, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n136k16.f32%78 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, "
+          "%72, accumulate_, %74, %75, %76;\n\t"
+      "}", 78, Words)
       : PTXGEN_EACH_68("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -207,9 +309,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %77, 0; "
-        "setp.ne.b32 guard_, %81, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144k16.f32%82 {" PTXGEN_FIRST_72 "}, "
-        "{%72, %73, %74, %75}, %76, accumulate_, %78, %79, %80; }", 82, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %77, 0;\n\t"
+      "setp.ne.b32 guard_, %81, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144k16.f32%82 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, accumulate_, %78, %79, %80;\n\t"
+      "}", 82, Words)
       : PTXGEN_EACH_72("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -217,9 +325,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %81, 0; "
-        "setp.ne.b32 guard_, %85, 0; @guard_ wgmma.mma_async.sync.aligned.m64n152k16.f32%86 {" PTXGEN_FIRST_76 "}, "
-        "{%76, %77, %78, %79}, %80, accumulate_, %82, %83, %84; }", 86, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %81, 0;\n\t"
+      "setp.ne.b32 guard_, %85, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n152k16.f32%86 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, "
+          "%80, accumulate_, %82, %83, %84;\n\t"
+      "}", 86, Words)
       : PTXGEN_EACH_76("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -227,9 +341,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %85, 0; "
-        "setp.ne.b32 guard_, %89, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160k16.f32%90 {" PTXGEN_FIRST_80 "}, "
-        "{%80, %81, %82, %83}, %84, accumulate_, %86, %87, %88; }", 90, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %85, 0;\n\t"
+      "setp.ne.b32 guard_, %89, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160k16.f32%90 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, accumulate_, %86, %87, %88;\n\t"
+      "}", 90, Words)
       : PTXGEN_EACH_80("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -237,9 +357,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %89, 0; "
-        "setp.ne.b32 guard_, %93, 0; @guard_ wgmma.mma_async.sync.aligned.m64n168k16.f32%94 {" PTXGEN_FIRST_84 "}, "
-        "{%84, %85, %86, %87}, %88, accumulate_, %90, %91, %92; }", 94, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %89, 0;\n\t"
+      "setp.ne.b32 guard_, %93, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n168k16.f32%94 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, "
+          "%88, accumulate_, %90, %91, %92;\n\t"
+      "}", 94, Words)
       : PTXGEN_EACH_84("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -247,9 +373,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %93, 0; "
-        "setp.ne.b32 guard_, %97, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176k16.f32%98 {" PTXGEN_FIRST_88 "}, "
-        "{%88, %89, %90, %91}, %92, accumulate_, %94, %95, %96; }", 98, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %93, 0;\n\t"
+      "setp.ne.b32 guard_, %97, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176k16.f32%98 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, accumulate_, %94, %95, %96;\n\t"
+      "}", 98, Words)
       : PTXGEN_EACH_88("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -257,9 +389,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %97, 0; "
-        "setp.ne.b32 guard_, %101, 0; @guard_ wgmma.mma_async.sync.aligned.m64n184k16.f32%102 {" PTXGEN_FIRST_92 "}, "
-        "{%92, %93, %94, %95}, %96, accumulate_, %98, %99, %100; }", 102, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %97, 0;\n\t"
+      "setp.ne.b32 guard_, %101, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n184k16.f32%102 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, "
+          "%96, accumulate_, %98, %99, %100;\n\t"
+      "}", 102, Words)
       : PTXGEN_EACH_92("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -267,9 +405,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %101, 0; "
-        "setp.ne.b32 guard_, %105, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192k16.f32%106 {" PTXGEN_FIRST_96 "}, "
-        "{%96, %97, %98, %99}, %100, accumulate_, %102, %103, %104; }", 106, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %101, 0;\n\t"
+      "setp.ne.b32 guard_, %105, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192k16.f32%106 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, accumulate_, %102, %103, %104;\n\t"
+      "}", 106, Words)
       : PTXGEN_EACH_96("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -277,9 +421,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %105, 0; "
-        "setp.ne.b32 guard_, %109, 0; @guard_ wgmma.mma_async.sync.aligned.m64n200k16.f32%110 {" PTXGEN_FIRST_100 "}, "
-        "{%100, %101, %102, %103}, %104, accumulate_, %106, %107, %108; }", 110, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %105, 0;\n\t"
+      "setp.ne.b32 guard_, %109, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n200k16.f32%110 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, "
+          "%104, accumulate_, %106, %107, %108;\n\t"
+      "}", 110, Words)
       : PTXGEN_EACH_100("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -287,9 +437,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %109, 0; "
-        "setp.ne.b32 guard_, %113, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208k16.f32%114 {" PTXGEN_FIRST_104 "}, "
-        "{%104, %105, %106, %107}, %108, accumulate_, %110, %111, %112; }", 114, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %109, 0;\n\t"
+      "setp.ne.b32 guard_, %113, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208k16.f32%114 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, accumulate_, %110, %111, %112;\n\t"
+      "}", 114, Words)
       : PTXGEN_EACH_104("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -297,9 +453,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %113, 0; "
-        "setp.ne.b32 guard_, %117, 0; @guard_ wgmma.mma_async.sync.aligned.m64n216k16.f32%118 {" PTXGEN_FIRST_108 "}, "
-        "{%108, %109, %110, %111}, %112, accumulate_, %114, %115, %116; }", 118, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %113, 0;\n\t"
+      "setp.ne.b32 guard_, %117, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n216k16.f32%118 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, "
+          "%112, accumulate_, %114, %115, %116;\n\t"
+      "}", 118, Words)
       : PTXGEN_EACH_108("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -307,9 +469,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %117, 0; "
-        "setp.ne.b32 guard_, %121, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224k16.f32%122 {" PTXGEN_FIRST_112 "}, "
-        "{%112, %113, %114, %115}, %116, accumulate_, %118, %119, %120; }", 122, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %117, 0;\n\t"
+      "setp.ne.b32 guard_, %121, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224k16.f32%122 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, accumulate_, %118, %119, %120;\n\t"
+      "}", 122, Words)
       : PTXGEN_EACH_112("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -317,9 +485,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %121, 0; "
-        "setp.ne.b32 guard_, %125, 0; @guard_ wgmma.mma_async.sync.aligned.m64n232k16.f32%126 {" PTXGEN_FIRST_116 "}, "
-        "{%116, %117, %118, %119}, %120, accumulate_, %122, %123, %124; }", 126, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %121, 0;\n\t"
+      "setp.ne.b32 guard_, %125, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n232k16.f32%126 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, "
+          "%120, accumulate_, %122, %123, %124;\n\t"
+      "}", 126, Words)
       : PTXGEN_EACH_116("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -327,9 +501,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %125, 0; "
-        "setp.ne.b32 guard_, %129, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240k16.f32%130 {" PTXGEN_FIRST_120 "}, "
-        "{%120, %121, %122, %123}, %124, accumulate_, %126, %127, %128; }", 130, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %125, 0;\n\t"
+      "setp.ne.b32 guard_, %129, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240k16.f32%130 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, accumulate_, %126, %127, %128;\n\t"
+      "}", 130, Words)
       : PTXGEN_EACH_120("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -337,9 +517,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %129, 0; "
-        "setp.ne.b32 guard_, %133, 0; @guard_ wgmma.mma_async.sync.aligned.m64n248k16.f32%134 {" PTXGEN_FIRST_124 "}, "
-        "{%124, %125, %126, %127}, %128, accumulate_, %130, %131, %132; }", 134, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %129, 0;\n\t"
+      "setp.ne.b32 guard_, %133, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n248k16.f32%134 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, "
+          "%128, accumulate_, %130, %131, %132;\n\t"
+      "}", 134, Words)
       : PTXGEN_EACH_124("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -347,9 +533,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %133, 0; "
-        "setp.ne.b32 guard_, %137, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256k16.f32%138 {" PTXGEN_FIRST_128 "}, "
-        "{%128, %129, %130, %131}, %132, accumulate_, %134, %135, %136; }", 138, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %133, 0;\n\t"
+      "setp.ne.b32 guard_, %137, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256k16.f32%138 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, accumulate_, %134, %135, %136;\n\t"
+      "}", 138, Words)
       : PTXGEN_EACH_128("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),

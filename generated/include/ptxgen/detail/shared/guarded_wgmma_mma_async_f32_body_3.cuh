@@ -39,257 +39,426 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_3(
   bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; "
-        "setp.ne.b32 guard_, %9, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8%10 {%0, %1, %2, %3}, "
-        "%4, %5, accumulate_, %7, %8; }", 10, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8%10 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8;\n\t"
+      "}", 10, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %10, 0; "
-        "setp.ne.b32 guard_, %13, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16%14 {%0, %1, %2, %3, %4, %5, %6, %7}, "
-        "%8, %9, accumulate_, %11, %12; }", 14, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %10, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16%14 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, accumulate_, %11, %12;\n\t"
+      "}", 14, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %14, 0; "
-        "setp.ne.b32 guard_, %17, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24%18 {" PTXGEN_FIRST_12 "}, "
-        "%12, %13, accumulate_, %15, %16; }", 18, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %14, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24%18 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16;\n\t"
+      "}", 18, Words)
       : PTXGEN_EACH_12("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %18, 0; "
-        "setp.ne.b32 guard_, %21, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32%22 {" PTXGEN_FIRST_16 "}, "
-        "%16, %17, accumulate_, %19, %20; }", 22, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %18, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32%22 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20;\n\t"
+      "}", 22, Words)
       : PTXGEN_EACH_16("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %22, 0; "
-        "setp.ne.b32 guard_, %25, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40%26 {" PTXGEN_FIRST_20 "}, "
-        "%20, %21, accumulate_, %23, %24; }", 26, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %22, 0;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n40%26 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24;\n\t"
+      "}", 26, Words)
       : PTXGEN_EACH_20("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %26, 0; "
-        "setp.ne.b32 guard_, %29, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48%30 {" PTXGEN_FIRST_24 "}, "
-        "%24, %25, accumulate_, %27, %28; }", 30, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %26, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48%30 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28;\n\t"
+      "}", 30, Words)
       : PTXGEN_EACH_24("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %30, 0; "
-        "setp.ne.b32 guard_, %33, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56%34 {" PTXGEN_FIRST_28 "}, "
-        "%28, %29, accumulate_, %31, %32; }", 34, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %30, 0;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n56%34 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32;\n\t"
+      "}", 34, Words)
       : PTXGEN_EACH_28("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %34, 0; "
-        "setp.ne.b32 guard_, %37, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64%38 {" PTXGEN_FIRST_32 "}, "
-        "%32, %33, accumulate_, %35, %36; }", 38, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %34, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64%38 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36;\n\t"
+      "}", 38, Words)
       : PTXGEN_EACH_32("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %38, 0; "
-        "setp.ne.b32 guard_, %41, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72%42 {" PTXGEN_FIRST_36 "}, "
-        "%36, %37, accumulate_, %39, %40; }", 42, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %38, 0;\n\t"
+      "setp.ne.b32 guard_, %41, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n72%42 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40;\n\t"
+      "}", 42, Words)
       : PTXGEN_EACH_36("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %42, 0; "
-        "setp.ne.b32 guard_, %45, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80%46 {" PTXGEN_FIRST_40 "}, "
-        "%40, %41, accumulate_, %43, %44; }", 46, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %42, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80%46 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44;\n\t"
+      "}", 46, Words)
       : PTXGEN_EACH_40("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %46, 0; "
-        "setp.ne.b32 guard_, %49, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88%50 {" PTXGEN_FIRST_44 "}, "
-        "%44, %45, accumulate_, %47, %48; }", 50, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %46, 0;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n88%50 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48;\n\t"
+      "}", 50, Words)
       : PTXGEN_EACH_44("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %50, 0; "
-        "setp.ne.b32 guard_, %53, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96%54 {" PTXGEN_FIRST_48 "}, "
-        "%48, %49, accumulate_, %51, %52; }", 54, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %50, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96%54 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52;\n\t"
+      "}", 54, Words)
       : PTXGEN_EACH_48("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %54, 0; "
-        "setp.ne.b32 guard_, %57, 0; @guard_ wgmma.mma_async.sync.aligned.m64n104%58 {" PTXGEN_FIRST_52 "}, "
-        "%52, %53, accumulate_, %55, %56; }", 58, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %54, 0;\n\t"
+      "setp.ne.b32 guard_, %57, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n104%58 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56;\n\t"
+      "}", 58, Words)
       : PTXGEN_EACH_52("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %58, 0; "
-        "setp.ne.b32 guard_, %61, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112%62 {" PTXGEN_FIRST_56 "}, "
-        "%56, %57, accumulate_, %59, %60; }", 62, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %58, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112%62 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60;\n\t"
+      "}", 62, Words)
       : PTXGEN_EACH_56("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %62, 0; "
-        "setp.ne.b32 guard_, %65, 0; @guard_ wgmma.mma_async.sync.aligned.m64n120%66 {" PTXGEN_FIRST_60 "}, "
-        "%60, %61, accumulate_, %63, %64; }", 66, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %62, 0;\n\t"
+      "setp.ne.b32 guard_, %65, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n120%66 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64;\n\t"
+      "}", 66, Words)
       : PTXGEN_EACH_60("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %66, 0; "
-        "setp.ne.b32 guard_, %69, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128%70 {" PTXGEN_FIRST_64 "}, "
-        "%64, %65, accumulate_, %67, %68; }", 70, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %66, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128%70 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68;\n\t"
+      "}", 70, Words)
       : PTXGEN_EACH_64("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %70, 0; "
-        "setp.ne.b32 guard_, %73, 0; @guard_ wgmma.mma_async.sync.aligned.m64n136%74 {" PTXGEN_FIRST_68 "}, "
-        "%68, %69, accumulate_, %71, %72; }", 74, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %70, 0;\n\t"
+      "setp.ne.b32 guard_, %73, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n136%74 {" PTXGEN_FIRST_68 "}, %68, %69, accumulate_, %71, %72;\n\t"
+      "}", 74, Words)
       : PTXGEN_EACH_68("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %74, 0; "
-        "setp.ne.b32 guard_, %77, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144%78 {" PTXGEN_FIRST_72 "}, "
-        "%72, %73, accumulate_, %75, %76; }", 78, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %74, 0;\n\t"
+      "setp.ne.b32 guard_, %77, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144%78 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_, %75, %76;\n\t"
+      "}", 78, Words)
       : PTXGEN_EACH_72("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %78, 0; "
-        "setp.ne.b32 guard_, %81, 0; @guard_ wgmma.mma_async.sync.aligned.m64n152%82 {" PTXGEN_FIRST_76 "}, "
-        "%76, %77, accumulate_, %79, %80; }", 82, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %78, 0;\n\t"
+      "setp.ne.b32 guard_, %81, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n152%82 {" PTXGEN_FIRST_76 "}, %76, %77, accumulate_, %79, %80;\n\t"
+      "}", 82, Words)
       : PTXGEN_EACH_76("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %82, 0; "
-        "setp.ne.b32 guard_, %85, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160%86 {" PTXGEN_FIRST_80 "}, "
-        "%80, %81, accumulate_, %83, %84; }", 86, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %82, 0;\n\t"
+      "setp.ne.b32 guard_, %85, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160%86 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_, %83, %84;\n\t"
+      "}", 86, Words)
       : PTXGEN_EACH_80("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %86, 0; "
-        "setp.ne.b32 guard_, %89, 0; @guard_ wgmma.mma_async.sync.aligned.m64n168%90 {" PTXGEN_FIRST_84 "}, "
-        "%84, %85, accumulate_, %87, %88; }", 90, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %86, 0;\n\t"
+      "setp.ne.b32 guard_, %89, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n168%90 {" PTXGEN_FIRST_84 "}, %84, %85, accumulate_, %87, %88;\n\t"
+      "}", 90, Words)
       : PTXGEN_EACH_84("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %90, 0; "
-        "setp.ne.b32 guard_, %93, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176%94 {" PTXGEN_FIRST_88 "}, "
-        "%88, %89, accumulate_, %91, %92; }", 94, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %90, 0;\n\t"
+      "setp.ne.b32 guard_, %93, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176%94 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_, %91, %92;\n\t"
+      "}", 94, Words)
       : PTXGEN_EACH_88("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %94, 0; "
-        "setp.ne.b32 guard_, %97, 0; @guard_ wgmma.mma_async.sync.aligned.m64n184%98 {" PTXGEN_FIRST_92 "}, "
-        "%92, %93, accumulate_, %95, %96; }", 98, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %94, 0;\n\t"
+      "setp.ne.b32 guard_, %97, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n184%98 {" PTXGEN_FIRST_92 "}, %92, %93, accumulate_, %95, %96;\n\t"
+      "}", 98, Words)
       : PTXGEN_EACH_92("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %98, 0; "
-        "setp.ne.b32 guard_, %101, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192%102 {" PTXGEN_FIRST_96 "}, "
-        "%96, %97, accumulate_, %99, %100; }", 102, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %98, 0;\n\t"
+      "setp.ne.b32 guard_, %101, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192%102 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_, %99, %100;\n\t"
+      "}", 102, Words)
       : PTXGEN_EACH_96("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %102, 0; "
-        "setp.ne.b32 guard_, %105, 0; @guard_ wgmma.mma_async.sync.aligned.m64n200%106 {" PTXGEN_FIRST_100 "}, "
-        "%100, %101, accumulate_, %103, %104; }", 106, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %102, 0;\n\t"
+      "setp.ne.b32 guard_, %105, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n200%106 {" PTXGEN_FIRST_100 "}, "
+          "%100, %101, accumulate_, %103, %104;\n\t"
+      "}", 106, Words)
       : PTXGEN_EACH_100("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %106, 0; "
-        "setp.ne.b32 guard_, %109, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208%110 {" PTXGEN_FIRST_104 "}, "
-        "%104, %105, accumulate_, %107, %108; }", 110, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %106, 0;\n\t"
+      "setp.ne.b32 guard_, %109, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208%110 {" PTXGEN_FIRST_104 "}, "
+          "%104, %105, accumulate_, %107, %108;\n\t"
+      "}", 110, Words)
       : PTXGEN_EACH_104("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %110, 0; "
-        "setp.ne.b32 guard_, %113, 0; @guard_ wgmma.mma_async.sync.aligned.m64n216%114 {" PTXGEN_FIRST_108 "}, "
-        "%108, %109, accumulate_, %111, %112; }", 114, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %110, 0;\n\t"
+      "setp.ne.b32 guard_, %113, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n216%114 {" PTXGEN_FIRST_108 "}, "
+          "%108, %109, accumulate_, %111, %112;\n\t"
+      "}", 114, Words)
       : PTXGEN_EACH_108("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %114, 0; "
-        "setp.ne.b32 guard_, %117, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224%118 {" PTXGEN_FIRST_112 "}, "
-        "%112, %113, accumulate_, %115, %116; }", 118, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %114, 0;\n\t"
+      "setp.ne.b32 guard_, %117, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224%118 {" PTXGEN_FIRST_112 "}, "
+          "%112, %113, accumulate_, %115, %116;\n\t"
+      "}", 118, Words)
       : PTXGEN_EACH_112("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %118, 0; "
-        "setp.ne.b32 guard_, %121, 0; @guard_ wgmma.mma_async.sync.aligned.m64n232%122 {" PTXGEN_FIRST_116 "}, "
-        "%116, %117, accumulate_, %119, %120; }", 122, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %118, 0;\n\t"
+      "setp.ne.b32 guard_, %121, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n232%122 {" PTXGEN_FIRST_116 "}, "
+          "%116, %117, accumulate_, %119, %120;\n\t"
+      "}", 122, Words)
       : PTXGEN_EACH_116("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %122, 0; "
-        "setp.ne.b32 guard_, %125, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240%126 {" PTXGEN_FIRST_120 "}, "
-        "%120, %121, accumulate_, %123, %124; }", 126, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %122, 0;\n\t"
+      "setp.ne.b32 guard_, %125, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240%126 {" PTXGEN_FIRST_120 "}, "
+          "%120, %121, accumulate_, %123, %124;\n\t"
+      "}", 126, Words)
       : PTXGEN_EACH_120("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %126, 0; "
-        "setp.ne.b32 guard_, %129, 0; @guard_ wgmma.mma_async.sync.aligned.m64n248%130 {" PTXGEN_FIRST_124 "}, "
-        "%124, %125, accumulate_, %127, %128; }", 130, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %126, 0;\n\t"
+      "setp.ne.b32 guard_, %129, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n248%130 {" PTXGEN_FIRST_124 "}, "
+          "%124, %125, accumulate_, %127, %128;\n\t"
+      "}", 130, Words)
       : PTXGEN_EACH_124("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %130, 0; "
-        "setp.ne.b32 guard_, %133, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256%134 {" PTXGEN_FIRST_128 "}, "
-        "%128, %129, accumulate_, %131, %132; }", 134, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %130, 0;\n\t"
+      "setp.ne.b32 guard_, %133, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256%134 {" PTXGEN_FIRST_128 "}, "
+          "%128, %129, accumulate_, %131, %132;\n\t"
+      "}", 134, Words)
       : PTXGEN_EACH_128("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)

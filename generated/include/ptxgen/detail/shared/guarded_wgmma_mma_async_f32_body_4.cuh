@@ -42,9 +42,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; "
-        "setp.ne.b32 guard_, %12, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8%13 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-        "%8, accumulate_, %10, %11; }", 13, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8%13 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11;\n\t"
+      "}", 13, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -52,9 +57,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; "
-        "setp.ne.b32 guard_, %16, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16%17 {%0, %1, %2, %3, %4, %5, %6, %7}, "
-        "{%8, %9, %10, %11}, %12, accumulate_, %14, %15; }", 17, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16%17 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, accumulate_, %14, %15;\n\t"
+      "}", 17, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -62,9 +73,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; "
-        "setp.ne.b32 guard_, %20, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24%21 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, accumulate_, %18, %19; }", 21, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %17, 0;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24%21 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, accumulate_, %18, %19;\n\t"
+      "}", 21, Words)
       : PTXGEN_EACH_12("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -72,9 +89,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; "
-        "setp.ne.b32 guard_, %24, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32%25 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, accumulate_, %22, %23; }", 25, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %21, 0;\n\t"
+      "setp.ne.b32 guard_, %24, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32%25 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, accumulate_, %22, %23;\n\t"
+      "}", 25, Words)
       : PTXGEN_EACH_16("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -82,9 +105,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; "
-        "setp.ne.b32 guard_, %28, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40%29 {" PTXGEN_FIRST_20 "}, "
-        "{%20, %21, %22, %23}, %24, accumulate_, %26, %27; }", 29, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %25, 0;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n40%29 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, accumulate_, %26, %27;\n\t"
+      "}", 29, Words)
       : PTXGEN_EACH_20("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -92,9 +121,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; "
-        "setp.ne.b32 guard_, %32, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48%33 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, accumulate_, %30, %31; }", 33, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %29, 0;\n\t"
+      "setp.ne.b32 guard_, %32, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48%33 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, accumulate_, %30, %31;\n\t"
+      "}", 33, Words)
       : PTXGEN_EACH_24("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -102,9 +137,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; "
-        "setp.ne.b32 guard_, %36, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56%37 {" PTXGEN_FIRST_28 "}, "
-        "{%28, %29, %30, %31}, %32, accumulate_, %34, %35; }", 37, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %33, 0;\n\t"
+      "setp.ne.b32 guard_, %36, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n56%37 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, accumulate_, %34, %35;\n\t"
+      "}", 37, Words)
       : PTXGEN_EACH_28("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -112,9 +153,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; "
-        "setp.ne.b32 guard_, %40, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64%41 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, accumulate_, %38, %39; }", 41, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %37, 0;\n\t"
+      "setp.ne.b32 guard_, %40, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64%41 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, accumulate_, %38, %39;\n\t"
+      "}", 41, Words)
       : PTXGEN_EACH_32("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -122,9 +169,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; "
-        "setp.ne.b32 guard_, %44, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72%45 {" PTXGEN_FIRST_36 "}, "
-        "{%36, %37, %38, %39}, %40, accumulate_, %42, %43; }", 45, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %41, 0;\n\t"
+      "setp.ne.b32 guard_, %44, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n72%45 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, accumulate_, %42, %43;\n\t"
+      "}", 45, Words)
       : PTXGEN_EACH_36("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -132,9 +185,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; "
-        "setp.ne.b32 guard_, %48, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80%49 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, accumulate_, %46, %47; }", 49, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %45, 0;\n\t"
+      "setp.ne.b32 guard_, %48, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80%49 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, accumulate_, %46, %47;\n\t"
+      "}", 49, Words)
       : PTXGEN_EACH_40("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -142,9 +201,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; "
-        "setp.ne.b32 guard_, %52, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88%53 {" PTXGEN_FIRST_44 "}, "
-        "{%44, %45, %46, %47}, %48, accumulate_, %50, %51; }", 53, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %49, 0;\n\t"
+      "setp.ne.b32 guard_, %52, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n88%53 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, accumulate_, %50, %51;\n\t"
+      "}", 53, Words)
       : PTXGEN_EACH_44("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -152,9 +217,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; "
-        "setp.ne.b32 guard_, %56, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96%57 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, accumulate_, %54, %55; }", 57, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %53, 0;\n\t"
+      "setp.ne.b32 guard_, %56, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96%57 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, accumulate_, %54, %55;\n\t"
+      "}", 57, Words)
       : PTXGEN_EACH_48("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -162,9 +233,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; "
-        "setp.ne.b32 guard_, %60, 0; @guard_ wgmma.mma_async.sync.aligned.m64n104%61 {" PTXGEN_FIRST_52 "}, "
-        "{%52, %53, %54, %55}, %56, accumulate_, %58, %59; }", 61, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %57, 0;\n\t"
+      "setp.ne.b32 guard_, %60, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n104%61 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, accumulate_, %58, %59;\n\t"
+      "}", 61, Words)
       : PTXGEN_EACH_52("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -172,9 +249,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; "
-        "setp.ne.b32 guard_, %64, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112%65 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, accumulate_, %62, %63; }", 65, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %61, 0;\n\t"
+      "setp.ne.b32 guard_, %64, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112%65 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, accumulate_, %62, %63;\n\t"
+      "}", 65, Words)
       : PTXGEN_EACH_56("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -182,9 +265,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; "
-        "setp.ne.b32 guard_, %68, 0; @guard_ wgmma.mma_async.sync.aligned.m64n120%69 {" PTXGEN_FIRST_60 "}, "
-        "{%60, %61, %62, %63}, %64, accumulate_, %66, %67; }", 69, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %65, 0;\n\t"
+      "setp.ne.b32 guard_, %68, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n120%69 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, accumulate_, %66, %67;\n\t"
+      "}", 69, Words)
       : PTXGEN_EACH_60("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -192,9 +281,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; "
-        "setp.ne.b32 guard_, %72, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128%73 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, accumulate_, %70, %71; }", 73, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %69, 0;\n\t"
+      "setp.ne.b32 guard_, %72, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128%73 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, accumulate_, %70, %71;\n\t"
+      "}", 73, Words)
       : PTXGEN_EACH_64("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -202,9 +297,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %73, 0; "
-        "setp.ne.b32 guard_, %76, 0; @guard_ wgmma.mma_async.sync.aligned.m64n136%77 {" PTXGEN_FIRST_68 "}, "
-        "{%68, %69, %70, %71}, %72, accumulate_, %74, %75; }", 77, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %73, 0;\n\t"
+      "setp.ne.b32 guard_, %76, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n136%77 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, "
+          "%72, accumulate_, %74, %75;\n\t"
+      "}", 77, Words)
       : PTXGEN_EACH_68("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -212,9 +313,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %77, 0; "
-        "setp.ne.b32 guard_, %80, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144%81 {" PTXGEN_FIRST_72 "}, "
-        "{%72, %73, %74, %75}, %76, accumulate_, %78, %79; }", 81, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %77, 0;\n\t"
+      "setp.ne.b32 guard_, %80, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144%81 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, accumulate_, %78, %79;\n\t"
+      "}", 81, Words)
       : PTXGEN_EACH_72("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -222,9 +329,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %81, 0; "
-        "setp.ne.b32 guard_, %84, 0; @guard_ wgmma.mma_async.sync.aligned.m64n152%85 {" PTXGEN_FIRST_76 "}, "
-        "{%76, %77, %78, %79}, %80, accumulate_, %82, %83; }", 85, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %81, 0;\n\t"
+      "setp.ne.b32 guard_, %84, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n152%85 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, "
+          "%80, accumulate_, %82, %83;\n\t"
+      "}", 85, Words)
       : PTXGEN_EACH_76("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -232,9 +345,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %85, 0; "
-        "setp.ne.b32 guard_, %88, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160%89 {" PTXGEN_FIRST_80 "}, "
-        "{%80, %81, %82, %83}, %84, accumulate_, %86, %87; }", 89, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %85, 0;\n\t"
+      "setp.ne.b32 guard_, %88, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160%89 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, accumulate_, %86, %87;\n\t"
+      "}", 89, Words)
       : PTXGEN_EACH_80("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -242,9 +361,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %89, 0; "
-        "setp.ne.b32 guard_, %92, 0; @guard_ wgmma.mma_async.sync.aligned.m64n168%93 {" PTXGEN_FIRST_84 "}, "
-        "{%84, %85, %86, %87}, %88, accumulate_, %90, %91; }", 93, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %89, 0;\n\t"
+      "setp.ne.b32 guard_, %92, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n168%93 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, "
+          "%88, accumulate_, %90, %91;\n\t"
+      "}", 93, Words)
       : PTXGEN_EACH_84("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -252,9 +377,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %93, 0; "
-        "setp.ne.b32 guard_, %96, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176%97 {" PTXGEN_FIRST_88 "}, "
-        "{%88, %89, %90, %91}, %92, accumulate_, %94, %95; }", 97, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %93, 0;\n\t"
+      "setp.ne.b32 guard_, %96, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176%97 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, accumulate_, %94, %95;\n\t"
+      "}", 97, Words)
       : PTXGEN_EACH_88("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -262,9 +393,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %97, 0; "
-        "setp.ne.b32 guard_, %100, 0; @guard_ wgmma.mma_async.sync.aligned.m64n184%101 {" PTXGEN_FIRST_92 "}, "
-        "{%92, %93, %94, %95}, %96, accumulate_, %98, %99; }", 101, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %97, 0;\n\t"
+      "setp.ne.b32 guard_, %100, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n184%101 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, "
+          "%96, accumulate_, %98, %99;\n\t"
+      "}", 101, Words)
       : PTXGEN_EACH_92("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -272,9 +409,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %101, 0; "
-        "setp.ne.b32 guard_, %104, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192%105 {" PTXGEN_FIRST_96 "}, "
-        "{%96, %97, %98, %99}, %100, accumulate_, %102, %103; }", 105, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %101, 0;\n\t"
+      "setp.ne.b32 guard_, %104, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192%105 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, accumulate_, %102, %103;\n\t"
+      "}", 105, Words)
       : PTXGEN_EACH_96("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -282,9 +425,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %105, 0; "
-        "setp.ne.b32 guard_, %108, 0; @guard_ wgmma.mma_async.sync.aligned.m64n200%109 {" PTXGEN_FIRST_100 "}, "
-        "{%100, %101, %102, %103}, %104, accumulate_, %106, %107; }", 109, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %105, 0;\n\t"
+      "setp.ne.b32 guard_, %108, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n200%109 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, "
+          "%104, accumulate_, %106, %107;\n\t"
+      "}", 109, Words)
       : PTXGEN_EACH_100("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -292,9 +441,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %109, 0; "
-        "setp.ne.b32 guard_, %112, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208%113 {" PTXGEN_FIRST_104 "}, "
-        "{%104, %105, %106, %107}, %108, accumulate_, %110, %111; }", 113, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %109, 0;\n\t"
+      "setp.ne.b32 guard_, %112, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208%113 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, accumulate_, %110, %111;\n\t"
+      "}", 113, Words)
       : PTXGEN_EACH_104("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -302,9 +457,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %113, 0; "
-        "setp.ne.b32 guard_, %116, 0; @guard_ wgmma.mma_async.sync.aligned.m64n216%117 {" PTXGEN_FIRST_108 "}, "
-        "{%108, %109, %110, %111}, %112, accumulate_, %114, %115; }", 117, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %113, 0;\n\t"
+      "setp.ne.b32 guard_, %116, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n216%117 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, "
+          "%112, accumulate_, %114, %115;\n\t"
+      "}", 117, Words)
       : PTXGEN_EACH_108("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -312,9 +473,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %117, 0; "
-        "setp.ne.b32 guard_, %120, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224%121 {" PTXGEN_FIRST_112 "}, "
-        "{%112, %113, %114, %115}, %116, accumulate_, %118, %119; }", 121, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %117, 0;\n\t"
+      "setp.ne.b32 guard_, %120, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224%121 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, accumulate_, %118, %119;\n\t"
+      "}", 121, Words)
       : PTXGEN_EACH_112("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -322,9 +489,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %121, 0; "
-        "setp.ne.b32 guard_, %124, 0; @guard_ wgmma.mma_async.sync.aligned.m64n232%125 {" PTXGEN_FIRST_116 "}, "
-        "{%116, %117, %118, %119}, %120, accumulate_, %122, %123; }", 125, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %121, 0;\n\t"
+      "setp.ne.b32 guard_, %124, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n232%125 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, "
+          "%120, accumulate_, %122, %123;\n\t"
+      "}", 125, Words)
       : PTXGEN_EACH_116("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -332,9 +505,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %125, 0; "
-        "setp.ne.b32 guard_, %128, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240%129 {" PTXGEN_FIRST_120 "}, "
-        "{%120, %121, %122, %123}, %124, accumulate_, %126, %127; }", 129, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %125, 0;\n\t"
+      "setp.ne.b32 guard_, %128, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240%129 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, accumulate_, %126, %127;\n\t"
+      "}", 129, Words)
       : PTXGEN_EACH_120("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -342,9 +521,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %129, 0; "
-        "setp.ne.b32 guard_, %132, 0; @guard_ wgmma.mma_async.sync.aligned.m64n248%133 {" PTXGEN_FIRST_124 "}, "
-        "{%124, %125, %126, %127}, %128, accumulate_, %130, %131; }", 133, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %129, 0;\n\t"
+      "setp.ne.b32 guard_, %132, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n248%133 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, "
+          "%128, accumulate_, %130, %131;\n\t"
+      "}", 133, Words)
       : PTXGEN_EACH_124("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -352,9 +537,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %133, 0; "
-        "setp.ne.b32 guard_, %136, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256%137 {" PTXGEN_FIRST_128 "}, "
-        "{%128, %129, %130, %131}, %132, accumulate_, %134, %135; }", 137, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %133, 0;\n\t"
+      "setp.ne.b32 guard_, %136, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256%137 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, accumulate_, %134, %135;\n\t"
+      "}", 137, Words)
       : PTXGEN_EACH_128("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),

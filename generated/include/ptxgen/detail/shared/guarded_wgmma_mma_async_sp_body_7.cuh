@@ -45,145 +45,246 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(
   bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %9, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64%10 {%0, %1, %2, %3}, "
-        "%4, %5, %6, %7, accumulate_; }", 10, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64%10 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_;\n\t"
+      "}", 10, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64%14 {%0, %1, %2, %3, %4, %5, %6, "
-        "%7}, %8, %9, %10, %11, accumulate_; }", 14, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64%14 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_;\n\t"
+      "}", 14, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; "
-        "setp.ne.b32 guard_, %17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64%18 {" PTXGEN_FIRST_12 "}, "
-        "%12, %13, %14, %15, accumulate_; }", 18, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %16, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64%18 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_;\n\t"
+      "}", 18, Words)
       : PTXGEN_EACH_12("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; "
-        "setp.ne.b32 guard_, %21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64%22 {" PTXGEN_FIRST_16 "}, "
-        "%16, %17, %18, %19, accumulate_; }", 22, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %20, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64%22 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_;\n\t"
+      "}", 22, Words)
       : PTXGEN_EACH_16("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; "
-        "setp.ne.b32 guard_, %29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64%30 {" PTXGEN_FIRST_24 "}, "
-        "%24, %25, %26, %27, accumulate_; }", 30, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %28, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64%30 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_;\n\t"
+      "}", 30, Words)
       : PTXGEN_EACH_24("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; "
-        "setp.ne.b32 guard_, %37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64%38 {" PTXGEN_FIRST_32 "}, "
-        "%32, %33, %34, %35, accumulate_; }", 38, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %36, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64%38 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_;\n\t"
+      "}", 38, Words)
       : PTXGEN_EACH_32("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; "
-        "setp.ne.b32 guard_, %45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64%46 {" PTXGEN_FIRST_40 "}, "
-        "%40, %41, %42, %43, accumulate_; }", 46, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %44, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64%46 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_;\n\t"
+      "}", 46, Words)
       : PTXGEN_EACH_40("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; "
-        "setp.ne.b32 guard_, %53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64%54 {" PTXGEN_FIRST_48 "}, "
-        "%48, %49, %50, %51, accumulate_; }", 54, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %52, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64%54 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_;\n\t"
+      "}", 54, Words)
       : PTXGEN_EACH_48("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; "
-        "setp.ne.b32 guard_, %61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64%62 {" PTXGEN_FIRST_56 "}, "
-        "%56, %57, %58, %59, accumulate_; }", 62, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %60, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64%62 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, %58, %59, accumulate_;\n\t"
+      "}", 62, Words)
       : PTXGEN_EACH_56("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %68, 0; "
-        "setp.ne.b32 guard_, %69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64%70 {" PTXGEN_FIRST_64 "}, "
-        "%64, %65, %66, %67, accumulate_; }", 70, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %68, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64%70 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, %66, %67, accumulate_;\n\t"
+      "}", 70, Words)
       : PTXGEN_EACH_64("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %76, 0; "
-        "setp.ne.b32 guard_, %77, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64%78 {" PTXGEN_FIRST_72 "}, "
-        "%72, %73, %74, %75, accumulate_; }", 78, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %76, 0;\n\t"
+      "setp.ne.b32 guard_, %77, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64%78 {" PTXGEN_FIRST_72 "}, "
+          "%72, %73, %74, %75, accumulate_;\n\t"
+      "}", 78, Words)
       : PTXGEN_EACH_72("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %84, 0; "
-        "setp.ne.b32 guard_, %85, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64%86 {" PTXGEN_FIRST_80 "}, "
-        "%80, %81, %82, %83, accumulate_; }", 86, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %84, 0;\n\t"
+      "setp.ne.b32 guard_, %85, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64%86 {" PTXGEN_FIRST_80 "}, "
+          "%80, %81, %82, %83, accumulate_;\n\t"
+      "}", 86, Words)
       : PTXGEN_EACH_80("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %92, 0; "
-        "setp.ne.b32 guard_, %93, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64%94 {" PTXGEN_FIRST_88 "}, "
-        "%88, %89, %90, %91, accumulate_; }", 94, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %92, 0;\n\t"
+      "setp.ne.b32 guard_, %93, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64%94 {" PTXGEN_FIRST_88 "}, "
+          "%88, %89, %90, %91, accumulate_;\n\t"
+      "}", 94, Words)
       : PTXGEN_EACH_88("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %100, 0; "
-        "setp.ne.b32 guard_, %101, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64%102 {" PTXGEN_FIRST_96 "}, "
-        "%96, %97, %98, %99, accumulate_; }", 102, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %100, 0;\n\t"
+      "setp.ne.b32 guard_, %101, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64%102 {" PTXGEN_FIRST_96 "}, "
+          "%96, %97, %98, %99, accumulate_;\n\t"
+      "}", 102, Words)
       : PTXGEN_EACH_96("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %108, 0; "
-        "setp.ne.b32 guard_, %109, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64%110 {" PTXGEN_FIRST_104 "}, "
-        "%104, %105, %106, %107, accumulate_; }", 110, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %108, 0;\n\t"
+      "setp.ne.b32 guard_, %109, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64%110 {" PTXGEN_FIRST_104 "}, "
+          "%104, %105, %106, %107, accumulate_;\n\t"
+      "}", 110, Words)
       : PTXGEN_EACH_104("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %116, 0; "
-        "setp.ne.b32 guard_, %117, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64%118 {" PTXGEN_FIRST_112 "}, "
-        "%112, %113, %114, %115, accumulate_; }", 118, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %116, 0;\n\t"
+      "setp.ne.b32 guard_, %117, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64%118 {" PTXGEN_FIRST_112 "}, "
+          "%112, %113, %114, %115, accumulate_;\n\t"
+      "}", 118, Words)
       : PTXGEN_EACH_112("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %124, 0; "
-        "setp.ne.b32 guard_, %125, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64%126 {" PTXGEN_FIRST_120 "}, "
-        "%120, %121, %122, %123, accumulate_; }", 126, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %124, 0;\n\t"
+      "setp.ne.b32 guard_, %125, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64%126 {" PTXGEN_FIRST_120 "}, "
+          "%120, %121, %122, %123, accumulate_;\n\t"
+      "}", 126, Words)
       : PTXGEN_EACH_120("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %132, 0; "
-        "setp.ne.b32 guard_, %133, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64%134 {" PTXGEN_FIRST_128 "}, "
-        "%128, %129, %130, %131, accumulate_; }", 134, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %132, 0;\n\t"
+      "setp.ne.b32 guard_, %133, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64%134 {" PTXGEN_FIRST_128 "}, "
+          "%128, %129, %130, %131, accumulate_;\n\t"
+      "}", 134, Words)
       : PTXGEN_EACH_128("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)

@@ -48,9 +48,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %11, 0; "
-        "setp.ne.b32 guard_, %12, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64%13 {%0, %1, %2, %3}, "
-        "{%4, %5, %6, %7}, %8, %9, %10, accumulate_; }", 13, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %11, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64%13 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, %9, %10, accumulate_;\n\t"
+      "}", 13, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -58,9 +64,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %15, 0; "
-        "setp.ne.b32 guard_, %16, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64%17 {%0, %1, %2, %3, %4, %5, %6, "
-        "%7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_; }", 17, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %15, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64%17 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, %13, %14, accumulate_;\n\t"
+      "}", 17, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -68,9 +80,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %19, 0; "
-        "setp.ne.b32 guard_, %20, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64%21 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, %17, %18, accumulate_; }", 21, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %19, 0;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64%21 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, %17, %18, accumulate_;\n\t"
+      "}", 21, Words)
       : PTXGEN_EACH_12("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -78,9 +96,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %23, 0; "
-        "setp.ne.b32 guard_, %24, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64%25 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, %21, %22, accumulate_; }", 25, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %23, 0;\n\t"
+      "setp.ne.b32 guard_, %24, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64%25 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, %21, %22, accumulate_;\n\t"
+      "}", 25, Words)
       : PTXGEN_EACH_16("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -88,9 +112,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %31, 0; "
-        "setp.ne.b32 guard_, %32, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64%33 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, %29, %30, accumulate_; }", 33, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %31, 0;\n\t"
+      "setp.ne.b32 guard_, %32, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64%33 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, %29, %30, accumulate_;\n\t"
+      "}", 33, Words)
       : PTXGEN_EACH_24("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -98,9 +128,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %39, 0; "
-        "setp.ne.b32 guard_, %40, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64%41 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, %37, %38, accumulate_; }", 41, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %39, 0;\n\t"
+      "setp.ne.b32 guard_, %40, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64%41 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, %37, %38, accumulate_;\n\t"
+      "}", 41, Words)
       : PTXGEN_EACH_32("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -108,9 +144,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %47, 0; "
-        "setp.ne.b32 guard_, %48, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64%49 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, %45, %46, accumulate_; }", 49, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %47, 0;\n\t"
+      "setp.ne.b32 guard_, %48, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64%49 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, %45, %46, accumulate_;\n\t"
+      "}", 49, Words)
       : PTXGEN_EACH_40("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -118,9 +160,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %55, 0; "
-        "setp.ne.b32 guard_, %56, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64%57 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, %53, %54, accumulate_; }", 57, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %55, 0;\n\t"
+      "setp.ne.b32 guard_, %56, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64%57 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, %53, %54, accumulate_;\n\t"
+      "}", 57, Words)
       : PTXGEN_EACH_48("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -128,9 +176,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %63, 0; "
-        "setp.ne.b32 guard_, %64, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64%65 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, %61, %62, accumulate_; }", 65, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %63, 0;\n\t"
+      "setp.ne.b32 guard_, %64, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64%65 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, %61, %62, accumulate_;\n\t"
+      "}", 65, Words)
       : PTXGEN_EACH_56("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -138,9 +192,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %71, 0; "
-        "setp.ne.b32 guard_, %72, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64%73 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, %69, %70, accumulate_; }", 73, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %71, 0;\n\t"
+      "setp.ne.b32 guard_, %72, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64%73 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, %69, %70, accumulate_;\n\t"
+      "}", 73, Words)
       : PTXGEN_EACH_64("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -148,9 +208,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %79, 0; "
-        "setp.ne.b32 guard_, %80, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64%81 {" PTXGEN_FIRST_72 "}, "
-        "{%72, %73, %74, %75}, %76, %77, %78, accumulate_; }", 81, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %79, 0;\n\t"
+      "setp.ne.b32 guard_, %80, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64%81 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, %77, %78, accumulate_;\n\t"
+      "}", 81, Words)
       : PTXGEN_EACH_72("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -158,9 +224,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %87, 0; "
-        "setp.ne.b32 guard_, %88, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64%89 {" PTXGEN_FIRST_80 "}, "
-        "{%80, %81, %82, %83}, %84, %85, %86, accumulate_; }", 89, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %87, 0;\n\t"
+      "setp.ne.b32 guard_, %88, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64%89 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, %85, %86, accumulate_;\n\t"
+      "}", 89, Words)
       : PTXGEN_EACH_80("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -168,9 +240,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %95, 0; "
-        "setp.ne.b32 guard_, %96, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64%97 {" PTXGEN_FIRST_88 "}, "
-        "{%88, %89, %90, %91}, %92, %93, %94, accumulate_; }", 97, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %95, 0;\n\t"
+      "setp.ne.b32 guard_, %96, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64%97 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, %93, %94, accumulate_;\n\t"
+      "}", 97, Words)
       : PTXGEN_EACH_88("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -178,9 +256,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %103, 0; "
-        "setp.ne.b32 guard_, %104, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64%105 {" PTXGEN_FIRST_96 "}, "
-        "{%96, %97, %98, %99}, %100, %101, %102, accumulate_; }", 105, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %103, 0;\n\t"
+      "setp.ne.b32 guard_, %104, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64%105 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, %101, %102, accumulate_;\n\t"
+      "}", 105, Words)
       : PTXGEN_EACH_96("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -188,9 +272,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %111, 0; "
-        "setp.ne.b32 guard_, %112, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64%113 {" PTXGEN_FIRST_104 "}, "
-        "{%104, %105, %106, %107}, %108, %109, %110, accumulate_; }", 113, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %111, 0;\n\t"
+      "setp.ne.b32 guard_, %112, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64%113 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, %109, %110, accumulate_;\n\t"
+      "}", 113, Words)
       : PTXGEN_EACH_104("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -198,9 +288,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %119, 0; "
-        "setp.ne.b32 guard_, %120, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64%121 {" PTXGEN_FIRST_112 "}, "
-        "{%112, %113, %114, %115}, %116, %117, %118, accumulate_; }", 121, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %119, 0;\n\t"
+      "setp.ne.b32 guard_, %120, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64%121 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, %117, %118, accumulate_;\n\t"
+      "}", 121, Words)
       : PTXGEN_EACH_112("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -208,9 +304,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %127, 0; "
-        "setp.ne.b32 guard_, %128, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64%129 {" PTXGEN_FIRST_120 "}, "
-        "{%120, %121, %122, %123}, %124, %125, %126, accumulate_; }", 129, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %127, 0;\n\t"
+      "setp.ne.b32 guard_, %128, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64%129 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, %125, %126, accumulate_;\n\t"
+      "}", 129, Words)
       : PTXGEN_EACH_120("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -218,9 +320,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_8(
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %135, 0; "
-        "setp.ne.b32 guard_, %136, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64%137 {" PTXGEN_FIRST_128 "}, "
-        "{%128, %129, %130, %131}, %132, %133, %134, accumulate_; }", 137, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %135, 0;\n\t"
+      "setp.ne.b32 guard_, %136, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64%137 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, %133, %134, accumulate_;\n\t"
+      "}", 137, Words)
       : PTXGEN_EACH_128("+r", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),

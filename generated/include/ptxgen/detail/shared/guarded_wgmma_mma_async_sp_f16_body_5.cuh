@@ -43,9 +43,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; "
-        "setp.ne.b32 guard_, %9, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f16%10 {%0, %1}, "
-        "%2, %3, %4, %5, accumulate_, %7, %8; }", 10, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f16%10 {%0, %1}, %2, %3, %4, %5, accumulate_, %7, %8;\n\t"
+      "}", 10, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -54,9 +59,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %11, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f16%12 {%0, %1, %2, %3}, "
-        "%4, %5, %6, %7, accumulate_, %9, %10; }", 12, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f16%12 {%0, %1, %2, %3}, "
+          "%4, %5, %6, %7, accumulate_, %9, %10;\n\t"
+      "}", 12, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -65,9 +76,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %10, 0; "
-        "setp.ne.b32 guard_, %13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f16%14 {%0, %1, %2, %3, %4, "
-        "%5}, %6, %7, %8, %9, accumulate_, %11, %12; }", 14, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %10, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f16%14 {%0, %1, %2, %3, %4, %5}, "
+          "%6, %7, %8, %9, accumulate_, %11, %12;\n\t"
+      "}", 14, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -76,9 +93,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f16%16 {%0, %1, %2, %3, %4, %5, "
-        "%6, %7}, %8, %9, %10, %11, accumulate_, %13, %14; }", 16, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f16%16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_, %13, %14;\n\t"
+      "}", 16, Words)
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -88,9 +111,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %14, 0; "
-        "setp.ne.b32 guard_, %17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f16%18 {" PTXGEN_FIRST_10 "}, "
-        "%10, %11, %12, %13, accumulate_, %15, %16; }", 18, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %14, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f16%18 {" PTXGEN_FIRST_10 "}, "
+          "%10, %11, %12, %13, accumulate_, %15, %16;\n\t"
+      "}", 18, Words)
       : PTXGEN_EACH_10("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -99,9 +128,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; "
-        "setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f16%20 {" PTXGEN_FIRST_12 "}, "
-        "%12, %13, %14, %15, accumulate_, %17, %18; }", 20, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %16, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f16%20 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, %14, %15, accumulate_, %17, %18;\n\t"
+      "}", 20, Words)
       : PTXGEN_EACH_12("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -110,9 +145,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %18, 0; "
-        "setp.ne.b32 guard_, %21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f16%22 {" PTXGEN_FIRST_14 "}, "
-        "%14, %15, %16, %17, accumulate_, %19, %20; }", 22, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %18, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f16%22 {" PTXGEN_FIRST_14 "}, "
+          "%14, %15, %16, %17, accumulate_, %19, %20;\n\t"
+      "}", 22, Words)
       : PTXGEN_EACH_14("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -121,9 +162,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; "
-        "setp.ne.b32 guard_, %23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f16%24 {" PTXGEN_FIRST_16 "}, "
-        "%16, %17, %18, %19, accumulate_, %21, %22; }", 24, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %20, 0;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f16%24 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, %18, %19, accumulate_, %21, %22;\n\t"
+      "}", 24, Words)
       : PTXGEN_EACH_16("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -132,9 +179,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %22, 0; "
-        "setp.ne.b32 guard_, %25, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f16%26 {" PTXGEN_FIRST_18 "}, "
-        "%18, %19, %20, %21, accumulate_, %23, %24; }", 26, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %22, 0;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f16%26 {" PTXGEN_FIRST_18 "}, "
+          "%18, %19, %20, %21, accumulate_, %23, %24;\n\t"
+      "}", 26, Words)
       : PTXGEN_EACH_18("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -143,9 +196,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %24, 0; "
-        "setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f16%28 {" PTXGEN_FIRST_20 "}, "
-        "%20, %21, %22, %23, accumulate_, %25, %26; }", 28, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %24, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f16%28 {" PTXGEN_FIRST_20 "}, "
+          "%20, %21, %22, %23, accumulate_, %25, %26;\n\t"
+      "}", 28, Words)
       : PTXGEN_EACH_20("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -154,9 +213,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %26, 0; "
-        "setp.ne.b32 guard_, %29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f16%30 {" PTXGEN_FIRST_22 "}, "
-        "%22, %23, %24, %25, accumulate_, %27, %28; }", 30, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %26, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f16%30 {" PTXGEN_FIRST_22 "}, "
+          "%22, %23, %24, %25, accumulate_, %27, %28;\n\t"
+      "}", 30, Words)
       : PTXGEN_EACH_22("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -165,9 +230,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; "
-        "setp.ne.b32 guard_, %31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f16%32 {" PTXGEN_FIRST_24 "}, "
-        "%24, %25, %26, %27, accumulate_, %29, %30; }", 32, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %28, 0;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f16%32 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, %26, %27, accumulate_, %29, %30;\n\t"
+      "}", 32, Words)
       : PTXGEN_EACH_24("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -176,9 +247,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %30, 0; "
-        "setp.ne.b32 guard_, %33, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f16%34 {" PTXGEN_FIRST_26 "}, "
-        "%26, %27, %28, %29, accumulate_, %31, %32; }", 34, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %30, 0;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f16%34 {" PTXGEN_FIRST_26 "}, "
+          "%26, %27, %28, %29, accumulate_, %31, %32;\n\t"
+      "}", 34, Words)
       : PTXGEN_EACH_26("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -187,9 +264,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %32, 0; "
-        "setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f16%36 {" PTXGEN_FIRST_28 "}, "
-        "%28, %29, %30, %31, accumulate_, %33, %34; }", 36, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %32, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f16%36 {" PTXGEN_FIRST_28 "}, "
+          "%28, %29, %30, %31, accumulate_, %33, %34;\n\t"
+      "}", 36, Words)
       : PTXGEN_EACH_28("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -198,9 +281,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %34, 0; "
-        "setp.ne.b32 guard_, %37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f16%38 {" PTXGEN_FIRST_30 "}, "
-        "%30, %31, %32, %33, accumulate_, %35, %36; }", 38, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %34, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f16%38 {" PTXGEN_FIRST_30 "}, "
+          "%30, %31, %32, %33, accumulate_, %35, %36;\n\t"
+      "}", 38, Words)
       : PTXGEN_EACH_30("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -209,9 +298,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; "
-        "setp.ne.b32 guard_, %39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f16%40 {" PTXGEN_FIRST_32 "}, "
-        "%32, %33, %34, %35, accumulate_, %37, %38; }", 40, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %36, 0;\n\t"
+      "setp.ne.b32 guard_, %39, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f16%40 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, %34, %35, accumulate_, %37, %38;\n\t"
+      "}", 40, Words)
       : PTXGEN_EACH_32("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -220,9 +315,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %38, 0; "
-        "setp.ne.b32 guard_, %41, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f16%42 {" PTXGEN_FIRST_34 "}, "
-        "%34, %35, %36, %37, accumulate_, %39, %40; }", 42, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %38, 0;\n\t"
+      "setp.ne.b32 guard_, %41, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f16%42 {" PTXGEN_FIRST_34 "}, "
+          "%34, %35, %36, %37, accumulate_, %39, %40;\n\t"
+      "}", 42, Words)
       : PTXGEN_EACH_34("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -231,9 +332,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %40, 0; "
-        "setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f16%44 {" PTXGEN_FIRST_36 "}, "
-        "%36, %37, %38, %39, accumulate_, %41, %42; }", 44, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %40, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f16%44 {" PTXGEN_FIRST_36 "}, "
+          "%36, %37, %38, %39, accumulate_, %41, %42;\n\t"
+      "}", 44, Words)
       : PTXGEN_EACH_36("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -242,9 +349,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %42, 0; "
-        "setp.ne.b32 guard_, %45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f16%46 {" PTXGEN_FIRST_38 "}, "
-        "%38, %39, %40, %41, accumulate_, %43, %44; }", 46, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %42, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f16%46 {" PTXGEN_FIRST_38 "}, "
+          "%38, %39, %40, %41, accumulate_, %43, %44;\n\t"
+      "}", 46, Words)
       : PTXGEN_EACH_38("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -253,9 +366,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; "
-        "setp.ne.b32 guard_, %47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f16%48 {" PTXGEN_FIRST_40 "}, "
-        "%40, %41, %42, %43, accumulate_, %45, %46; }", 48, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %44, 0;\n\t"
+      "setp.ne.b32 guard_, %47, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f16%48 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, %42, %43, accumulate_, %45, %46;\n\t"
+      "}", 48, Words)
       : PTXGEN_EACH_40("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -264,9 +383,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %46, 0; "
-        "setp.ne.b32 guard_, %49, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f16%50 {" PTXGEN_FIRST_42 "}, "
-        "%42, %43, %44, %45, accumulate_, %47, %48; }", 50, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %46, 0;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f16%50 {" PTXGEN_FIRST_42 "}, "
+          "%42, %43, %44, %45, accumulate_, %47, %48;\n\t"
+      "}", 50, Words)
       : PTXGEN_EACH_42("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -275,9 +400,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %48, 0; "
-        "setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f16%52 {" PTXGEN_FIRST_44 "}, "
-        "%44, %45, %46, %47, accumulate_, %49, %50; }", 52, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %48, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f16%52 {" PTXGEN_FIRST_44 "}, "
+          "%44, %45, %46, %47, accumulate_, %49, %50;\n\t"
+      "}", 52, Words)
       : PTXGEN_EACH_44("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -286,9 +417,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %50, 0; "
-        "setp.ne.b32 guard_, %53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f16%54 {" PTXGEN_FIRST_46 "}, "
-        "%46, %47, %48, %49, accumulate_, %51, %52; }", 54, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %50, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f16%54 {" PTXGEN_FIRST_46 "}, "
+          "%46, %47, %48, %49, accumulate_, %51, %52;\n\t"
+      "}", 54, Words)
       : PTXGEN_EACH_46("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -297,9 +434,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; "
-        "setp.ne.b32 guard_, %55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f16%56 {" PTXGEN_FIRST_48 "}, "
-        "%48, %49, %50, %51, accumulate_, %53, %54; }", 56, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %52, 0;\n\t"
+      "setp.ne.b32 guard_, %55, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f16%56 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, %50, %51, accumulate_, %53, %54;\n\t"
+      "}", 56, Words)
       : PTXGEN_EACH_48("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -308,9 +451,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %54, 0; "
-        "setp.ne.b32 guard_, %57, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f16%58 {" PTXGEN_FIRST_50 "}, "
-        "%50, %51, %52, %53, accumulate_, %55, %56; }", 58, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %54, 0;\n\t"
+      "setp.ne.b32 guard_, %57, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f16%58 {" PTXGEN_FIRST_50 "}, "
+          "%50, %51, %52, %53, accumulate_, %55, %56;\n\t"
+      "}", 58, Words)
       : PTXGEN_EACH_50("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -319,9 +468,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %56, 0; "
-        "setp.ne.b32 guard_, %59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f16%60 {" PTXGEN_FIRST_52 "}, "
-        "%52, %53, %54, %55, accumulate_, %57, %58; }", 60, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %56, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f16%60 {" PTXGEN_FIRST_52 "}, "
+          "%52, %53, %54, %55, accumulate_, %57, %58;\n\t"
+      "}", 60, Words)
       : PTXGEN_EACH_52("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -330,9 +485,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %58, 0; "
-        "setp.ne.b32 guard_, %61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f16%62 {" PTXGEN_FIRST_54 "}, "
-        "%54, %55, %56, %57, accumulate_, %59, %60; }", 62, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %58, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f16%62 {" PTXGEN_FIRST_54 "}, "
+          "%54, %55, %56, %57, accumulate_, %59, %60;\n\t"
+      "}", 62, Words)
       : PTXGEN_EACH_54("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -341,9 +502,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; "
-        "setp.ne.b32 guard_, %63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f16%64 {" PTXGEN_FIRST_56 "}, "
-        "%56, %57, %58, %59, accumulate_, %61, %62; }", 64, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %60, 0;\n\t"
+      "setp.ne.b32 guard_, %63, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f16%64 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, %58, %59, accumulate_, %61, %62;\n\t"
+      "}", 64, Words)
       : PTXGEN_EACH_56("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -352,9 +519,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %62, 0; "
-        "setp.ne.b32 guard_, %65, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f16%66 {" PTXGEN_FIRST_58 "}, "
-        "%58, %59, %60, %61, accumulate_, %63, %64; }", 66, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %62, 0;\n\t"
+      "setp.ne.b32 guard_, %65, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f16%66 {" PTXGEN_FIRST_58 "}, "
+          "%58, %59, %60, %61, accumulate_, %63, %64;\n\t"
+      "}", 66, Words)
       : PTXGEN_EACH_58("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -363,9 +536,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %64, 0; "
-        "setp.ne.b32 guard_, %67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f16%68 {" PTXGEN_FIRST_60 "}, "
-        "%60, %61, %62, %63, accumulate_, %65, %66; }", 68, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %64, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f16%68 {" PTXGEN_FIRST_60 "}, "
+          "%60, %61, %62, %63, accumulate_, %65, %66;\n\t"
+      "}", 68, Words)
       : PTXGEN_EACH_60("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -374,9 +553,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %66, 0; "
-        "setp.ne.b32 guard_, %69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f16%70 {" PTXGEN_FIRST_62 "}, "
-        "%62, %63, %64, %65, accumulate_, %67, %68; }", 70, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %66, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f16%70 {" PTXGEN_FIRST_62 "}, "
+          "%62, %63, %64, %65, accumulate_, %67, %68;\n\t"
+      "}", 70, Words)
       : PTXGEN_EACH_62("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -385,9 +570,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_body_5(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %68, 0; "
-        "setp.ne.b32 guard_, %71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f16%72 {" PTXGEN_FIRST_64 "}, "
-        "%64, %65, %66, %67, accumulate_, %69, %70; }", 72, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %68, 0;\n\t"
+      "setp.ne.b32 guard_, %71, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f16%72 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, %66, %67, accumulate_, %69, %70;\n\t"
+      "}", 72, Words)
       : PTXGEN_EACH_64("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),

@@ -38,9 +38,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %11, 0; "
-        "setp.ne.b32 guard_, %15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f32%16 {%0, %1, %2, %3}, "
-        "{%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13, %14; }", 16, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %11, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f32%16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, %9, %10, accumulate_, %12, %13, %14;\n\t"
+      "}", 16, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -48,9 +54,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %15, 0; "
-        "setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f32%20 {%0, %1, %2, %3, %4, %5, "
-        "%6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17, %18; }", 20, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %15, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f32%20 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, %13, %14, accumulate_, %16, %17, %18;\n\t"
+      "}", 20, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -58,9 +70,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %19, 0; "
-        "setp.ne.b32 guard_, %23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f32%24 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21, %22; }", 24, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %19, 0;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f32%24 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, %17, %18, accumulate_, %20, %21, %22;\n\t"
+      "}", 24, Words)
       : PTXGEN_EACH_12("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -68,9 +86,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %23, 0; "
-        "setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f32%28 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25, %26; }", 28, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %23, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f32%28 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, %21, %22, accumulate_, %24, %25, %26;\n\t"
+      "}", 28, Words)
       : PTXGEN_EACH_16("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -78,9 +102,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %27, 0; "
-        "setp.ne.b32 guard_, %31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f32%32 {" PTXGEN_FIRST_20 "}, "
-        "{%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29, %30; }", 32, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %27, 0;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f32%32 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, %25, %26, accumulate_, %28, %29, %30;\n\t"
+      "}", 32, Words)
       : PTXGEN_EACH_20("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -88,9 +118,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %31, 0; "
-        "setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f32%36 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33, %34; }", 36, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %31, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f32%36 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, %29, %30, accumulate_, %32, %33, %34;\n\t"
+      "}", 36, Words)
       : PTXGEN_EACH_24("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -98,9 +134,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %35, 0; "
-        "setp.ne.b32 guard_, %39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f32%40 {" PTXGEN_FIRST_28 "}, "
-        "{%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37, %38; }", 40, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %35, 0;\n\t"
+      "setp.ne.b32 guard_, %39, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f32%40 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, %33, %34, accumulate_, %36, %37, %38;\n\t"
+      "}", 40, Words)
       : PTXGEN_EACH_28("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -108,9 +150,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %39, 0; "
-        "setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f32%44 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41, %42; }", 44, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %39, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f32%44 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, %37, %38, accumulate_, %40, %41, %42;\n\t"
+      "}", 44, Words)
       : PTXGEN_EACH_32("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -118,9 +166,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %43, 0; "
-        "setp.ne.b32 guard_, %47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f32%48 {" PTXGEN_FIRST_36 "}, "
-        "{%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45, %46; }", 48, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %43, 0;\n\t"
+      "setp.ne.b32 guard_, %47, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f32%48 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, %41, %42, accumulate_, %44, %45, %46;\n\t"
+      "}", 48, Words)
       : PTXGEN_EACH_36("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -128,9 +182,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %47, 0; "
-        "setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f32%52 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49, %50; }", 52, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %47, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f32%52 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, %45, %46, accumulate_, %48, %49, %50;\n\t"
+      "}", 52, Words)
       : PTXGEN_EACH_40("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -138,9 +198,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %51, 0; "
-        "setp.ne.b32 guard_, %55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f32%56 {" PTXGEN_FIRST_44 "}, "
-        "{%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53, %54; }", 56, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %51, 0;\n\t"
+      "setp.ne.b32 guard_, %55, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f32%56 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, %49, %50, accumulate_, %52, %53, %54;\n\t"
+      "}", 56, Words)
       : PTXGEN_EACH_44("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -148,9 +214,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %55, 0; "
-        "setp.ne.b32 guard_, %59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f32%60 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57, %58; }", 60, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %55, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f32%60 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, %53, %54, accumulate_, %56, %57, %58;\n\t"
+      "}", 60, Words)
       : PTXGEN_EACH_48("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -158,9 +230,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %59, 0; "
-        "setp.ne.b32 guard_, %63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f32%64 {" PTXGEN_FIRST_52 "}, "
-        "{%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61, %62; }", 64, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %59, 0;\n\t"
+      "setp.ne.b32 guard_, %63, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f32%64 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, %57, %58, accumulate_, %60, %61, %62;\n\t"
+      "}", 64, Words)
       : PTXGEN_EACH_52("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -168,9 +246,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %63, 0; "
-        "setp.ne.b32 guard_, %67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f32%68 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65, %66; }", 68, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %63, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f32%68 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, %61, %62, accumulate_, %64, %65, %66;\n\t"
+      "}", 68, Words)
       : PTXGEN_EACH_56("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -178,9 +262,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %67, 0; "
-        "setp.ne.b32 guard_, %71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f32%72 {" PTXGEN_FIRST_60 "}, "
-        "{%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69, %70; }", 72, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %67, 0;\n\t"
+      "setp.ne.b32 guard_, %71, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f32%72 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, %65, %66, accumulate_, %68, %69, %70;\n\t"
+      "}", 72, Words)
       : PTXGEN_EACH_60("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -188,9 +278,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %71, 0; "
-        "setp.ne.b32 guard_, %75, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f32%76 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73, %74; }", 76, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %71, 0;\n\t"
+      "setp.ne.b32 guard_, %75, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f32%76 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, %69, %70, accumulate_, %72, %73, %74;\n\t"
+      "}", 76, Words)
       : PTXGEN_EACH_64("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -198,9 +294,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %75, 0; "
-        "setp.ne.b32 guard_, %79, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f32%80 {" PTXGEN_FIRST_68 "}, "
-        "{%68, %69, %70, %71}, %72, %73, %74, accumulate_, %76, %77, %78; }", 80, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %75, 0;\n\t"
+      "setp.ne.b32 guard_, %79, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f32%80 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, "
+          "%72, %73, %74, accumulate_, %76, %77, %78;\n\t"
+      "}", 80, Words)
       : PTXGEN_EACH_68("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -208,9 +310,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %79, 0; "
-        "setp.ne.b32 guard_, %83, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f32%84 {" PTXGEN_FIRST_72 "}, "
-        "{%72, %73, %74, %75}, %76, %77, %78, accumulate_, %80, %81, %82; }", 84, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %79, 0;\n\t"
+      "setp.ne.b32 guard_, %83, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f32%84 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, %77, %78, accumulate_, %80, %81, %82;\n\t"
+      "}", 84, Words)
       : PTXGEN_EACH_72("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -218,9 +326,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %83, 0; "
-        "setp.ne.b32 guard_, %87, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f32%88 {" PTXGEN_FIRST_76 "}, "
-        "{%76, %77, %78, %79}, %80, %81, %82, accumulate_, %84, %85, %86; }", 88, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %83, 0;\n\t"
+      "setp.ne.b32 guard_, %87, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f32%88 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, "
+          "%80, %81, %82, accumulate_, %84, %85, %86;\n\t"
+      "}", 88, Words)
       : PTXGEN_EACH_76("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -228,9 +342,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %87, 0; "
-        "setp.ne.b32 guard_, %91, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f32%92 {" PTXGEN_FIRST_80 "}, "
-        "{%80, %81, %82, %83}, %84, %85, %86, accumulate_, %88, %89, %90; }", 92, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %87, 0;\n\t"
+      "setp.ne.b32 guard_, %91, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f32%92 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, %85, %86, accumulate_, %88, %89, %90;\n\t"
+      "}", 92, Words)
       : PTXGEN_EACH_80("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -238,9 +358,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %91, 0; "
-        "setp.ne.b32 guard_, %95, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f32%96 {" PTXGEN_FIRST_84 "}, "
-        "{%84, %85, %86, %87}, %88, %89, %90, accumulate_, %92, %93, %94; }", 96, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %91, 0;\n\t"
+      "setp.ne.b32 guard_, %95, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f32%96 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, "
+          "%88, %89, %90, accumulate_, %92, %93, %94;\n\t"
+      "}", 96, Words)
       : PTXGEN_EACH_84("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -248,9 +374,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %95, 0; "
-        "setp.ne.b32 guard_, %99, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f32%100 {" PTXGEN_FIRST_88 "}, "
-        "{%88, %89, %90, %91}, %92, %93, %94, accumulate_, %96, %97, %98; }", 100, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %95, 0;\n\t"
+      "setp.ne.b32 guard_, %99, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f32%100 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, %93, %94, accumulate_, %96, %97, %98;\n\t"
+      "}", 100, Words)
       : PTXGEN_EACH_88("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -258,9 +390,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %99, 0; "
-        "setp.ne.b32 guard_, %103, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f32%104 {" PTXGEN_FIRST_92 "}, "
-        "{%92, %93, %94, %95}, %96, %97, %98, accumulate_, %100, %101, %102; }", 104, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %99, 0;\n\t"
+      "setp.ne.b32 guard_, %103, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f32%104 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, "
+          "%96, %97, %98, accumulate_, %100, %101, %102;\n\t"
+      "}", 104, Words)
       : PTXGEN_EACH_92("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -268,9 +406,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %103, 0; "
-        "setp.ne.b32 guard_, %107, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f32%108 {" PTXGEN_FIRST_96 "}, "
-        "{%96, %97, %98, %99}, %100, %101, %102, accumulate_, %104, %105, %106; }", 108, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %103, 0;\n\t"
+      "setp.ne.b32 guard_, %107, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f32%108 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, %101, %102, accumulate_, %104, %105, %106;\n\t"
+      "}", 108, Words)
       : PTXGEN_EACH_96("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -278,9 +422,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %107, 0; "
-        "setp.ne.b32 guard_, %111, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f32%112 {" PTXGEN_FIRST_100 "}, "
-        "{%100, %101, %102, %103}, %104, %105, %106, accumulate_, %108, %109, %110; }", 112, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %107, 0;\n\t"
+      "setp.ne.b32 guard_, %111, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f32%112 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, "
+          "%104, %105, %106, accumulate_, %108, %109, %110;\n\t"
+      "}", 112, Words)
       : PTXGEN_EACH_100("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -288,9 +438,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %111, 0; "
-        "setp.ne.b32 guard_, %115, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f32%116 {" PTXGEN_FIRST_104 "}, "
-        "{%104, %105, %106, %107}, %108, %109, %110, accumulate_, %112, %113, %114; }", 116, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %111, 0;\n\t"
+      "setp.ne.b32 guard_, %115, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f32%116 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, %109, %110, accumulate_, %112, %113, %114;\n\t"
+      "}", 116, Words)
       : PTXGEN_EACH_104("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -298,9 +454,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %115, 0; "
-        "setp.ne.b32 guard_, %119, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f32%120 {" PTXGEN_FIRST_108 "}, "
-        "{%108, %109, %110, %111}, %112, %113, %114, accumulate_, %116, %117, %118; }", 120, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %115, 0;\n\t"
+      "setp.ne.b32 guard_, %119, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f32%120 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, "
+          "%112, %113, %114, accumulate_, %116, %117, %118;\n\t"
+      "}", 120, Words)
       : PTXGEN_EACH_108("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -308,9 +470,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %119, 0; "
-        "setp.ne.b32 guard_, %123, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f32%124 {" PTXGEN_FIRST_112 "}, "
-        "{%112, %113, %114, %115}, %116, %117, %118, accumulate_, %120, %121, %122; }", 124, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %119, 0;\n\t"
+      "setp.ne.b32 guard_, %123, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f32%124 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, %117, %118, accumulate_, %120, %121, %122;\n\t"
+      "}", 124, Words)
       : PTXGEN_EACH_112("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -318,9 +486,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %123, 0; "
-        "setp.ne.b32 guard_, %127, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f32%128 {" PTXGEN_FIRST_116 "}, "
-        "{%116, %117, %118, %119}, %120, %121, %122, accumulate_, %124, %125, %126; }", 128, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %123, 0;\n\t"
+      "setp.ne.b32 guard_, %127, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f32%128 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, "
+          "%120, %121, %122, accumulate_, %124, %125, %126;\n\t"
+      "}", 128, Words)
       : PTXGEN_EACH_116("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -328,9 +502,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %127, 0; "
-        "setp.ne.b32 guard_, %131, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f32%132 {" PTXGEN_FIRST_120 "}, "
-        "{%120, %121, %122, %123}, %124, %125, %126, accumulate_, %128, %129, %130; }", 132, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %127, 0;\n\t"
+      "setp.ne.b32 guard_, %131, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f32%132 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, %125, %126, accumulate_, %128, %129, %130;\n\t"
+      "}", 132, Words)
       : PTXGEN_EACH_120("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -338,9 +518,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %131, 0; "
-        "setp.ne.b32 guard_, %135, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f32%136 {" PTXGEN_FIRST_124 "}, "
-        "{%124, %125, %126, %127}, %128, %129, %130, accumulate_, %132, %133, %134; }", 136, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %131, 0;\n\t"
+      "setp.ne.b32 guard_, %135, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f32%136 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, "
+          "%128, %129, %130, accumulate_, %132, %133, %134;\n\t"
+      "}", 136, Words)
       : PTXGEN_EACH_124("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -348,9 +534,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_2(
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %135, 0; "
-        "setp.ne.b32 guard_, %139, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f32%140 {" PTXGEN_FIRST_128 "}, "
-        "{%128, %129, %130, %131}, %132, %133, %134, accumulate_, %136, %137, %138; }", 140, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %135, 0;\n\t"
+      "setp.ne.b32 guard_, %139, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f32%140 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, %133, %134, accumulate_, %136, %137, %138;\n\t"
+      "}", 140, Words)
       : PTXGEN_EACH_128("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),

@@ -42,288 +42,479 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %11, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8%12 {%0, %1, %2, %3}, "
-        "%4, %5, %6, %7, accumulate_, %9, %10; }", 12, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8%12 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10;\n\t"
+      "}", 12, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 8) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; "
-        "setp.ne.b32 guard_, %15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16%16 {%0, %1, %2, %3, %4, %5, %6, "
-        "%7}, %8, %9, %10, %11, accumulate_, %13, %14; }", 16, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16%16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_, %13, %14;\n\t"
+      "}", 16, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 12) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; "
-        "setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24%20 {" PTXGEN_FIRST_12 "}, "
-        "%12, %13, %14, %15, accumulate_, %17, %18; }", 20, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %16, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24%20 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, %14, %15, accumulate_, %17, %18;\n\t"
+      "}", 20, Words)
       : PTXGEN_EACH_12("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; "
-        "setp.ne.b32 guard_, %23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32%24 {" PTXGEN_FIRST_16 "}, "
-        "%16, %17, %18, %19, accumulate_, %21, %22; }", 24, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %20, 0;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32%24 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, %18, %19, accumulate_, %21, %22;\n\t"
+      "}", 24, Words)
       : PTXGEN_EACH_16("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %24, 0; "
-        "setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40%28 {" PTXGEN_FIRST_20 "}, "
-        "%20, %21, %22, %23, accumulate_, %25, %26; }", 28, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %24, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40%28 {" PTXGEN_FIRST_20 "}, "
+          "%20, %21, %22, %23, accumulate_, %25, %26;\n\t"
+      "}", 28, Words)
       : PTXGEN_EACH_20("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; "
-        "setp.ne.b32 guard_, %31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48%32 {" PTXGEN_FIRST_24 "}, "
-        "%24, %25, %26, %27, accumulate_, %29, %30; }", 32, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %28, 0;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48%32 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, %26, %27, accumulate_, %29, %30;\n\t"
+      "}", 32, Words)
       : PTXGEN_EACH_24("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %32, 0; "
-        "setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56%36 {" PTXGEN_FIRST_28 "}, "
-        "%28, %29, %30, %31, accumulate_, %33, %34; }", 36, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %32, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56%36 {" PTXGEN_FIRST_28 "}, "
+          "%28, %29, %30, %31, accumulate_, %33, %34;\n\t"
+      "}", 36, Words)
       : PTXGEN_EACH_28("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; "
-        "setp.ne.b32 guard_, %39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64%40 {" PTXGEN_FIRST_32 "}, "
-        "%32, %33, %34, %35, accumulate_, %37, %38; }", 40, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %36, 0;\n\t"
+      "setp.ne.b32 guard_, %39, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64%40 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, %34, %35, accumulate_, %37, %38;\n\t"
+      "}", 40, Words)
       : PTXGEN_EACH_32("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %40, 0; "
-        "setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72%44 {" PTXGEN_FIRST_36 "}, "
-        "%36, %37, %38, %39, accumulate_, %41, %42; }", 44, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %40, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72%44 {" PTXGEN_FIRST_36 "}, "
+          "%36, %37, %38, %39, accumulate_, %41, %42;\n\t"
+      "}", 44, Words)
       : PTXGEN_EACH_36("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; "
-        "setp.ne.b32 guard_, %47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80%48 {" PTXGEN_FIRST_40 "}, "
-        "%40, %41, %42, %43, accumulate_, %45, %46; }", 48, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %44, 0;\n\t"
+      "setp.ne.b32 guard_, %47, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80%48 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, %42, %43, accumulate_, %45, %46;\n\t"
+      "}", 48, Words)
       : PTXGEN_EACH_40("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %48, 0; "
-        "setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88%52 {" PTXGEN_FIRST_44 "}, "
-        "%44, %45, %46, %47, accumulate_, %49, %50; }", 52, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %48, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88%52 {" PTXGEN_FIRST_44 "}, "
+          "%44, %45, %46, %47, accumulate_, %49, %50;\n\t"
+      "}", 52, Words)
       : PTXGEN_EACH_44("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; "
-        "setp.ne.b32 guard_, %55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96%56 {" PTXGEN_FIRST_48 "}, "
-        "%48, %49, %50, %51, accumulate_, %53, %54; }", 56, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %52, 0;\n\t"
+      "setp.ne.b32 guard_, %55, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96%56 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, %50, %51, accumulate_, %53, %54;\n\t"
+      "}", 56, Words)
       : PTXGEN_EACH_48("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 52) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %56, 0; "
-        "setp.ne.b32 guard_, %59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104%60 {" PTXGEN_FIRST_52 "}, "
-        "%52, %53, %54, %55, accumulate_, %57, %58; }", 60, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %56, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104%60 {" PTXGEN_FIRST_52 "}, "
+          "%52, %53, %54, %55, accumulate_, %57, %58;\n\t"
+      "}", 60, Words)
       : PTXGEN_EACH_52("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; "
-        "setp.ne.b32 guard_, %63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112%64 {" PTXGEN_FIRST_56 "}, "
-        "%56, %57, %58, %59, accumulate_, %61, %62; }", 64, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %60, 0;\n\t"
+      "setp.ne.b32 guard_, %63, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112%64 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, %58, %59, accumulate_, %61, %62;\n\t"
+      "}", 64, Words)
       : PTXGEN_EACH_56("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 60) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %64, 0; "
-        "setp.ne.b32 guard_, %67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120%68 {" PTXGEN_FIRST_60 "}, "
-        "%60, %61, %62, %63, accumulate_, %65, %66; }", 68, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %64, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120%68 {" PTXGEN_FIRST_60 "}, "
+          "%60, %61, %62, %63, accumulate_, %65, %66;\n\t"
+      "}", 68, Words)
       : PTXGEN_EACH_60("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %68, 0; "
-        "setp.ne.b32 guard_, %71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128%72 {" PTXGEN_FIRST_64 "}, "
-        "%64, %65, %66, %67, accumulate_, %69, %70; }", 72, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %68, 0;\n\t"
+      "setp.ne.b32 guard_, %71, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128%72 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, %66, %67, accumulate_, %69, %70;\n\t"
+      "}", 72, Words)
       : PTXGEN_EACH_64("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 68) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %72, 0; "
-        "setp.ne.b32 guard_, %75, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136%76 {" PTXGEN_FIRST_68 "}, "
-        "%68, %69, %70, %71, accumulate_, %73, %74; }", 76, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %72, 0;\n\t"
+      "setp.ne.b32 guard_, %75, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136%76 {" PTXGEN_FIRST_68 "}, "
+          "%68, %69, %70, %71, accumulate_, %73, %74;\n\t"
+      "}", 76, Words)
       : PTXGEN_EACH_68("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %76, 0; "
-        "setp.ne.b32 guard_, %79, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144%80 {" PTXGEN_FIRST_72 "}, "
-        "%72, %73, %74, %75, accumulate_, %77, %78; }", 80, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %76, 0;\n\t"
+      "setp.ne.b32 guard_, %79, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144%80 {" PTXGEN_FIRST_72 "}, "
+          "%72, %73, %74, %75, accumulate_, %77, %78;\n\t"
+      "}", 80, Words)
       : PTXGEN_EACH_72("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 76) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %80, 0; "
-        "setp.ne.b32 guard_, %83, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152%84 {" PTXGEN_FIRST_76 "}, "
-        "%76, %77, %78, %79, accumulate_, %81, %82; }", 84, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %80, 0;\n\t"
+      "setp.ne.b32 guard_, %83, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152%84 {" PTXGEN_FIRST_76 "}, "
+          "%76, %77, %78, %79, accumulate_, %81, %82;\n\t"
+      "}", 84, Words)
       : PTXGEN_EACH_76("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %84, 0; "
-        "setp.ne.b32 guard_, %87, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160%88 {" PTXGEN_FIRST_80 "}, "
-        "%80, %81, %82, %83, accumulate_, %85, %86; }", 88, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %84, 0;\n\t"
+      "setp.ne.b32 guard_, %87, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160%88 {" PTXGEN_FIRST_80 "}, "
+          "%80, %81, %82, %83, accumulate_, %85, %86;\n\t"
+      "}", 88, Words)
       : PTXGEN_EACH_80("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 84) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %88, 0; "
-        "setp.ne.b32 guard_, %91, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168%92 {" PTXGEN_FIRST_84 "}, "
-        "%84, %85, %86, %87, accumulate_, %89, %90; }", 92, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %88, 0;\n\t"
+      "setp.ne.b32 guard_, %91, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168%92 {" PTXGEN_FIRST_84 "}, "
+          "%84, %85, %86, %87, accumulate_, %89, %90;\n\t"
+      "}", 92, Words)
       : PTXGEN_EACH_84("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %92, 0; "
-        "setp.ne.b32 guard_, %95, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176%96 {" PTXGEN_FIRST_88 "}, "
-        "%88, %89, %90, %91, accumulate_, %93, %94; }", 96, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %92, 0;\n\t"
+      "setp.ne.b32 guard_, %95, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176%96 {" PTXGEN_FIRST_88 "}, "
+          "%88, %89, %90, %91, accumulate_, %93, %94;\n\t"
+      "}", 96, Words)
       : PTXGEN_EACH_88("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 92) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %96, 0; "
-        "setp.ne.b32 guard_, %99, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184%100 {" PTXGEN_FIRST_92 "}, "
-        "%92, %93, %94, %95, accumulate_, %97, %98; }", 100, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %96, 0;\n\t"
+      "setp.ne.b32 guard_, %99, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184%100 {" PTXGEN_FIRST_92 "}, "
+          "%92, %93, %94, %95, accumulate_, %97, %98;\n\t"
+      "}", 100, Words)
       : PTXGEN_EACH_92("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 96) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %100, 0; "
-        "setp.ne.b32 guard_, %103, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192%104 {" PTXGEN_FIRST_96 "}, "
-        "%96, %97, %98, %99, accumulate_, %101, %102; }", 104, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %100, 0;\n\t"
+      "setp.ne.b32 guard_, %103, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192%104 {" PTXGEN_FIRST_96 "}, "
+          "%96, %97, %98, %99, accumulate_, %101, %102;\n\t"
+      "}", 104, Words)
       : PTXGEN_EACH_96("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 100) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %104, 0; "
-        "setp.ne.b32 guard_, %107, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200%108 {" PTXGEN_FIRST_100 "}, "
-        "%100, %101, %102, %103, accumulate_, %105, %106; }", 108, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %104, 0;\n\t"
+      "setp.ne.b32 guard_, %107, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200%108 {" PTXGEN_FIRST_100 "}, "
+          "%100, %101, %102, %103, accumulate_, %105, %106;\n\t"
+      "}", 108, Words)
       : PTXGEN_EACH_100("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 104) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %108, 0; "
-        "setp.ne.b32 guard_, %111, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208%112 {" PTXGEN_FIRST_104 "}, "
-        "%104, %105, %106, %107, accumulate_, %109, %110; }", 112, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %108, 0;\n\t"
+      "setp.ne.b32 guard_, %111, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208%112 {" PTXGEN_FIRST_104 "}, "
+          "%104, %105, %106, %107, accumulate_, %109, %110;\n\t"
+      "}", 112, Words)
       : PTXGEN_EACH_104("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 108) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %112, 0; "
-        "setp.ne.b32 guard_, %115, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216%116 {" PTXGEN_FIRST_108 "}, "
-        "%108, %109, %110, %111, accumulate_, %113, %114; }", 116, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %112, 0;\n\t"
+      "setp.ne.b32 guard_, %115, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216%116 {" PTXGEN_FIRST_108 "}, "
+          "%108, %109, %110, %111, accumulate_, %113, %114;\n\t"
+      "}", 116, Words)
       : PTXGEN_EACH_108("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 112) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %116, 0; "
-        "setp.ne.b32 guard_, %119, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224%120 {" PTXGEN_FIRST_112 "}, "
-        "%112, %113, %114, %115, accumulate_, %117, %118; }", 120, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %116, 0;\n\t"
+      "setp.ne.b32 guard_, %119, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224%120 {" PTXGEN_FIRST_112 "}, "
+          "%112, %113, %114, %115, accumulate_, %117, %118;\n\t"
+      "}", 120, Words)
       : PTXGEN_EACH_112("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 116) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %120, 0; "
-        "setp.ne.b32 guard_, %123, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232%124 {" PTXGEN_FIRST_116 "}, "
-        "%116, %117, %118, %119, accumulate_, %121, %122; }", 124, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %120, 0;\n\t"
+      "setp.ne.b32 guard_, %123, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232%124 {" PTXGEN_FIRST_116 "}, "
+          "%116, %117, %118, %119, accumulate_, %121, %122;\n\t"
+      "}", 124, Words)
       : PTXGEN_EACH_116("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 120) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %124, 0; "
-        "setp.ne.b32 guard_, %127, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240%128 {" PTXGEN_FIRST_120 "}, "
-        "%120, %121, %122, %123, accumulate_, %125, %126; }", 128, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %124, 0;\n\t"
+      "setp.ne.b32 guard_, %127, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240%128 {" PTXGEN_FIRST_120 "}, "
+          "%120, %121, %122, %123, accumulate_, %125, %126;\n\t"
+      "}", 128, Words)
       : PTXGEN_EACH_120("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 124) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %128, 0; "
-        "setp.ne.b32 guard_, %131, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248%132 {" PTXGEN_FIRST_124 "}, "
-        "%124, %125, %126, %127, accumulate_, %129, %130; }", 132, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %128, 0;\n\t"
+      "setp.ne.b32 guard_, %131, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248%132 {" PTXGEN_FIRST_124 "}, "
+          "%124, %125, %126, %127, accumulate_, %129, %130;\n\t"
+      "}", 132, Words)
       : PTXGEN_EACH_124("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 128) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %132, 0; "
-        "setp.ne.b32 guard_, %135, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256%136 {" PTXGEN_FIRST_128 "}, "
-        "%128, %129, %130, %131, accumulate_, %133, %134; }", 136, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %132, 0;\n\t"
+      "setp.ne.b32 guard_, %135, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256%136 {" PTXGEN_FIRST_128 "}, "
+          "%128, %129, %130, %131, accumulate_, %133, %134;\n\t"
+      "}", 136, Words)
       : PTXGEN_EACH_128("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),

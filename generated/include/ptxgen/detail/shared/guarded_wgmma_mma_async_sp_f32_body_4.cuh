@@ -44,9 +44,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %11, 0; "
-        "setp.ne.b32 guard_, %14, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8%15 {%0, %1, %2, %3}, "
-        "{%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13; }", 15, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %11, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8%15 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, %9, %10, accumulate_, %12, %13;\n\t"
+      "}", 15, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -54,9 +60,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 8) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %15, 0; "
-        "setp.ne.b32 guard_, %18, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16%19 {%0, %1, %2, %3, %4, %5, %6, "
-        "%7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17; }", 19, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %15, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16%19 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+          "%12, %13, %14, accumulate_, %16, %17;\n\t"
+      "}", 19, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -64,9 +76,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 12) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %19, 0; "
-        "setp.ne.b32 guard_, %22, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24%23 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21; }", 23, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %19, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24%23 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, %17, %18, accumulate_, %20, %21;\n\t"
+      "}", 23, Words)
       : PTXGEN_EACH_12("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -74,9 +92,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 16) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %23, 0; "
-        "setp.ne.b32 guard_, %26, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32%27 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25; }", 27, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %23, 0;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32%27 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, %21, %22, accumulate_, %24, %25;\n\t"
+      "}", 27, Words)
       : PTXGEN_EACH_16("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -84,9 +108,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 20) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %27, 0; "
-        "setp.ne.b32 guard_, %30, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40%31 {" PTXGEN_FIRST_20 "}, "
-        "{%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29; }", 31, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %27, 0;\n\t"
+      "setp.ne.b32 guard_, %30, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40%31 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, %25, %26, accumulate_, %28, %29;\n\t"
+      "}", 31, Words)
       : PTXGEN_EACH_20("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -94,9 +124,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 24) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %31, 0; "
-        "setp.ne.b32 guard_, %34, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48%35 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33; }", 35, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %31, 0;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48%35 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, %29, %30, accumulate_, %32, %33;\n\t"
+      "}", 35, Words)
       : PTXGEN_EACH_24("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -104,9 +140,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 28) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %35, 0; "
-        "setp.ne.b32 guard_, %38, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56%39 {" PTXGEN_FIRST_28 "}, "
-        "{%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37; }", 39, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %35, 0;\n\t"
+      "setp.ne.b32 guard_, %38, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56%39 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, %33, %34, accumulate_, %36, %37;\n\t"
+      "}", 39, Words)
       : PTXGEN_EACH_28("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -114,9 +156,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 32) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %39, 0; "
-        "setp.ne.b32 guard_, %42, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64%43 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41; }", 43, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %39, 0;\n\t"
+      "setp.ne.b32 guard_, %42, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64%43 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, %37, %38, accumulate_, %40, %41;\n\t"
+      "}", 43, Words)
       : PTXGEN_EACH_32("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -124,9 +172,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 36) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %43, 0; "
-        "setp.ne.b32 guard_, %46, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72%47 {" PTXGEN_FIRST_36 "}, "
-        "{%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45; }", 47, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %43, 0;\n\t"
+      "setp.ne.b32 guard_, %46, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72%47 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, %41, %42, accumulate_, %44, %45;\n\t"
+      "}", 47, Words)
       : PTXGEN_EACH_36("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -134,9 +188,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 40) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %47, 0; "
-        "setp.ne.b32 guard_, %50, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80%51 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49; }", 51, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %47, 0;\n\t"
+      "setp.ne.b32 guard_, %50, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80%51 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, %45, %46, accumulate_, %48, %49;\n\t"
+      "}", 51, Words)
       : PTXGEN_EACH_40("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -144,9 +204,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 44) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %51, 0; "
-        "setp.ne.b32 guard_, %54, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88%55 {" PTXGEN_FIRST_44 "}, "
-        "{%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53; }", 55, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %51, 0;\n\t"
+      "setp.ne.b32 guard_, %54, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88%55 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, %49, %50, accumulate_, %52, %53;\n\t"
+      "}", 55, Words)
       : PTXGEN_EACH_44("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -154,9 +220,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 48) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %55, 0; "
-        "setp.ne.b32 guard_, %58, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96%59 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57; }", 59, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %55, 0;\n\t"
+      "setp.ne.b32 guard_, %58, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96%59 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, %53, %54, accumulate_, %56, %57;\n\t"
+      "}", 59, Words)
       : PTXGEN_EACH_48("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -164,9 +236,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 52) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %59, 0; "
-        "setp.ne.b32 guard_, %62, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104%63 {" PTXGEN_FIRST_52 "}, "
-        "{%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61; }", 63, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %59, 0;\n\t"
+      "setp.ne.b32 guard_, %62, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104%63 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, %57, %58, accumulate_, %60, %61;\n\t"
+      "}", 63, Words)
       : PTXGEN_EACH_52("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -174,9 +252,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 56) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %63, 0; "
-        "setp.ne.b32 guard_, %66, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112%67 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65; }", 67, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %63, 0;\n\t"
+      "setp.ne.b32 guard_, %66, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112%67 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, %61, %62, accumulate_, %64, %65;\n\t"
+      "}", 67, Words)
       : PTXGEN_EACH_56("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -184,9 +268,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 60) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %67, 0; "
-        "setp.ne.b32 guard_, %70, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120%71 {" PTXGEN_FIRST_60 "}, "
-        "{%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69; }", 71, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %67, 0;\n\t"
+      "setp.ne.b32 guard_, %70, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120%71 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, %65, %66, accumulate_, %68, %69;\n\t"
+      "}", 71, Words)
       : PTXGEN_EACH_60("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -194,9 +284,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 64) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %71, 0; "
-        "setp.ne.b32 guard_, %74, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128%75 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73; }", 75, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %71, 0;\n\t"
+      "setp.ne.b32 guard_, %74, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128%75 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, %69, %70, accumulate_, %72, %73;\n\t"
+      "}", 75, Words)
       : PTXGEN_EACH_64("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -204,9 +300,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 68) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %75, 0; "
-        "setp.ne.b32 guard_, %78, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136%79 {" PTXGEN_FIRST_68 "}, "
-        "{%68, %69, %70, %71}, %72, %73, %74, accumulate_, %76, %77; }", 79, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %75, 0;\n\t"
+      "setp.ne.b32 guard_, %78, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136%79 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, "
+          "%72, %73, %74, accumulate_, %76, %77;\n\t"
+      "}", 79, Words)
       : PTXGEN_EACH_68("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -214,9 +316,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 72) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %79, 0; "
-        "setp.ne.b32 guard_, %82, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144%83 {" PTXGEN_FIRST_72 "}, "
-        "{%72, %73, %74, %75}, %76, %77, %78, accumulate_, %80, %81; }", 83, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %79, 0;\n\t"
+      "setp.ne.b32 guard_, %82, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144%83 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, "
+          "%76, %77, %78, accumulate_, %80, %81;\n\t"
+      "}", 83, Words)
       : PTXGEN_EACH_72("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -224,9 +332,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 76) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %83, 0; "
-        "setp.ne.b32 guard_, %86, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152%87 {" PTXGEN_FIRST_76 "}, "
-        "{%76, %77, %78, %79}, %80, %81, %82, accumulate_, %84, %85; }", 87, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %83, 0;\n\t"
+      "setp.ne.b32 guard_, %86, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152%87 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, "
+          "%80, %81, %82, accumulate_, %84, %85;\n\t"
+      "}", 87, Words)
       : PTXGEN_EACH_76("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -234,9 +348,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 80) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %87, 0; "
-        "setp.ne.b32 guard_, %90, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160%91 {" PTXGEN_FIRST_80 "}, "
-        "{%80, %81, %82, %83}, %84, %85, %86, accumulate_, %88, %89; }", 91, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %87, 0;\n\t"
+      "setp.ne.b32 guard_, %90, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160%91 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, "
+          "%84, %85, %86, accumulate_, %88, %89;\n\t"
+      "}", 91, Words)
       : PTXGEN_EACH_80("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -244,9 +364,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 84) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %91, 0; "
-        "setp.ne.b32 guard_, %94, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168%95 {" PTXGEN_FIRST_84 "}, "
-        "{%84, %85, %86, %87}, %88, %89, %90, accumulate_, %92, %93; }", 95, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %91, 0;\n\t"
+      "setp.ne.b32 guard_, %94, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168%95 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, "
+          "%88, %89, %90, accumulate_, %92, %93;\n\t"
+      "}", 95, Words)
       : PTXGEN_EACH_84("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -254,9 +380,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 88) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %95, 0; "
-        "setp.ne.b32 guard_, %98, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176%99 {" PTXGEN_FIRST_88 "}, "
-        "{%88, %89, %90, %91}, %92, %93, %94, accumulate_, %96, %97; }", 99, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %95, 0;\n\t"
+      "setp.ne.b32 guard_, %98, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176%99 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, "
+          "%92, %93, %94, accumulate_, %96, %97;\n\t"
+      "}", 99, Words)
       : PTXGEN_EACH_88("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -264,9 +396,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 92) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %99, 0; "
-        "setp.ne.b32 guard_, %102, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184%103 {" PTXGEN_FIRST_92 "}, "
-        "{%92, %93, %94, %95}, %96, %97, %98, accumulate_, %100, %101; }", 103, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %99, 0;\n\t"
+      "setp.ne.b32 guard_, %102, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184%103 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, "
+          "%96, %97, %98, accumulate_, %100, %101;\n\t"
+      "}", 103, Words)
       : PTXGEN_EACH_92("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -274,9 +412,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 96) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %103, 0; "
-        "setp.ne.b32 guard_, %106, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192%107 {" PTXGEN_FIRST_96 "}, "
-        "{%96, %97, %98, %99}, %100, %101, %102, accumulate_, %104, %105; }", 107, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %103, 0;\n\t"
+      "setp.ne.b32 guard_, %106, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192%107 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, "
+          "%100, %101, %102, accumulate_, %104, %105;\n\t"
+      "}", 107, Words)
       : PTXGEN_EACH_96("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -284,9 +428,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 100) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %107, 0; "
-        "setp.ne.b32 guard_, %110, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200%111 {" PTXGEN_FIRST_100 "}, "
-        "{%100, %101, %102, %103}, %104, %105, %106, accumulate_, %108, %109; }", 111, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %107, 0;\n\t"
+      "setp.ne.b32 guard_, %110, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200%111 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, "
+          "%104, %105, %106, accumulate_, %108, %109;\n\t"
+      "}", 111, Words)
       : PTXGEN_EACH_100("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -294,9 +444,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 104) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %111, 0; "
-        "setp.ne.b32 guard_, %114, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208%115 {" PTXGEN_FIRST_104 "}, "
-        "{%104, %105, %106, %107}, %108, %109, %110, accumulate_, %112, %113; }", 115, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %111, 0;\n\t"
+      "setp.ne.b32 guard_, %114, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208%115 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, "
+          "%108, %109, %110, accumulate_, %112, %113;\n\t"
+      "}", 115, Words)
       : PTXGEN_EACH_104("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -304,9 +460,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 108) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %115, 0; "
-        "setp.ne.b32 guard_, %118, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216%119 {" PTXGEN_FIRST_108 "}, "
-        "{%108, %109, %110, %111}, %112, %113, %114, accumulate_, %116, %117; }", 119, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %115, 0;\n\t"
+      "setp.ne.b32 guard_, %118, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216%119 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, "
+          "%112, %113, %114, accumulate_, %116, %117;\n\t"
+      "}", 119, Words)
       : PTXGEN_EACH_108("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -314,9 +476,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 112) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %119, 0; "
-        "setp.ne.b32 guard_, %122, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224%123 {" PTXGEN_FIRST_112 "}, "
-        "{%112, %113, %114, %115}, %116, %117, %118, accumulate_, %120, %121; }", 123, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %119, 0;\n\t"
+      "setp.ne.b32 guard_, %122, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224%123 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, "
+          "%116, %117, %118, accumulate_, %120, %121;\n\t"
+      "}", 123, Words)
       : PTXGEN_EACH_112("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -324,9 +492,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 116) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %123, 0; "
-        "setp.ne.b32 guard_, %126, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232%127 {" PTXGEN_FIRST_116 "}, "
-        "{%116, %117, %118, %119}, %120, %121, %122, accumulate_, %124, %125; }", 127, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %123, 0;\n\t"
+      "setp.ne.b32 guard_, %126, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232%127 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, "
+          "%120, %121, %122, accumulate_, %124, %125;\n\t"
+      "}", 127, Words)
       : PTXGEN_EACH_116("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -334,9 +508,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 120) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %127, 0; "
-        "setp.ne.b32 guard_, %130, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240%131 {" PTXGEN_FIRST_120 "}, "
-        "{%120, %121, %122, %123}, %124, %125, %126, accumulate_, %128, %129; }", 131, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %127, 0;\n\t"
+      "setp.ne.b32 guard_, %130, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240%131 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, "
+          "%124, %125, %126, accumulate_, %128, %129;\n\t"
+      "}", 131, Words)
       : PTXGEN_EACH_120("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -344,9 +524,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 124) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %131, 0; "
-        "setp.ne.b32 guard_, %134, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248%135 {" PTXGEN_FIRST_124 "}, "
-        "{%124, %125, %126, %127}, %128, %129, %130, accumulate_, %132, %133; }", 135, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %131, 0;\n\t"
+      "setp.ne.b32 guard_, %134, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248%135 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, "
+          "%128, %129, %130, accumulate_, %132, %133;\n\t"
+      "}", 135, Words)
       : PTXGEN_EACH_124("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -354,9 +540,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_4(
       : "memory");
   } else if constexpr (DCount == 128) {
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %135, 0; "
-        "setp.ne.b32 guard_, %138, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256%139 {" PTXGEN_FIRST_128 "}, "
-        "{%128, %129, %130, %131}, %132, %133, %134, accumulate_, %136, %137; }", 139, Words)
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %135, 0;\n\t"
+      "setp.ne.b32 guard_, %138, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256%139 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+          "%132, %133, %134, accumulate_, %136, %137;\n\t"
+      "}", 139, Words)
       : PTXGEN_EACH_128("+f", d)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),

@@ -33,8 +33,14 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_F16_F16", true);
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 guard_, %9, "
-        "0; @guard_ wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, %2, %3, accumulate_, %5, %6, %7, %8; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %4, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, %2, %3, accumulate_, %5, %6, %7, %8;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -42,9 +48,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, "
-        "%11, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, "
-        "%4, %5, accumulate_, %7, %8, %9, %10; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, "
+          "%4, %5, accumulate_, %7, %8, %9, %10;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -52,9 +64,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; setp.ne.b32 guard_, "
-        "%13, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, "
-        "%6, %7, accumulate_, %9, %10, %11, %12; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, "
+          "%6, %7, accumulate_, %9, %10, %11, %12;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -62,9 +80,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %10, 0; setp.ne.b32 guard_, "
-        "%15, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
-        "%8, %9, accumulate_, %11, %12, %13, %14; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %10, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, accumulate_, %11, %12, %13, %14;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
@@ -73,9 +97,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; setp.ne.b32 guard_, "
-        "%17, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, "
-        "%10, %11, accumulate_, %13, %14, %15, %16; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, "
+          "%10, %11, accumulate_, %13, %14, %15, %16;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -83,9 +113,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %14, 0; setp.ne.b32 guard_, "
-        "%19, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, "
-        "%12, %13, accumulate_, %15, %16, %17, %18; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %14, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, accumulate_, %15, %16, %17, %18;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -93,9 +129,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; setp.ne.b32 guard_, "
-        "%21, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, "
-        "%14, %15, accumulate_, %17, %18, %19, %20; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %16, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, "
+          "%14, %15, accumulate_, %17, %18, %19, %20;\n\t"
+      "}"
       : PTXGEN_EACH_14("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -103,9 +145,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %18, 0; setp.ne.b32 guard_, "
-        "%23, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, "
-        "%16, %17, accumulate_, %19, %20, %21, %22; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %18, 0;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, accumulate_, %19, %20, %21, %22;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -113,9 +161,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; setp.ne.b32 guard_, "
-        "%25, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, "
-        "%18, %19, accumulate_, %21, %22, %23, %24; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %20, 0;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, "
+          "%18, %19, accumulate_, %21, %22, %23, %24;\n\t"
+      "}"
       : PTXGEN_EACH_18("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -123,9 +177,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %22, 0; setp.ne.b32 guard_, "
-        "%27, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, "
-        "%20, %21, accumulate_, %23, %24, %25, %26; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %22, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, "
+          "%20, %21, accumulate_, %23, %24, %25, %26;\n\t"
+      "}"
       : PTXGEN_EACH_20("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -133,9 +193,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %24, 0; setp.ne.b32 guard_, "
-        "%29, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, "
-        "%22, %23, accumulate_, %25, %26, %27, %28; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %24, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, "
+          "%22, %23, accumulate_, %25, %26, %27, %28;\n\t"
+      "}"
       : PTXGEN_EACH_22("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -143,9 +209,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %26, 0; setp.ne.b32 guard_, "
-        "%31, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, "
-        "%24, %25, accumulate_, %27, %28, %29, %30; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %26, 0;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, accumulate_, %27, %28, %29, %30;\n\t"
+      "}"
       : PTXGEN_EACH_24("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -153,9 +225,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; setp.ne.b32 guard_, "
-        "%33, 0; @guard_ wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, "
-        "%26, %27, accumulate_, %29, %30, %31, %32; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %28, 0;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, "
+          "%26, %27, accumulate_, %29, %30, %31, %32;\n\t"
+      "}"
       : PTXGEN_EACH_26("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -163,9 +241,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %30, 0; setp.ne.b32 guard_, "
-        "%35, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, "
-        "%28, %29, accumulate_, %31, %32, %33, %34; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %30, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, "
+          "%28, %29, accumulate_, %31, %32, %33, %34;\n\t"
+      "}"
       : PTXGEN_EACH_28("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -173,9 +257,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %32, 0; setp.ne.b32 guard_, "
-        "%37, 0; @guard_ wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, "
-        "%30, %31, accumulate_, %33, %34, %35, %36; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %32, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, "
+          "%30, %31, accumulate_, %33, %34, %35, %36;\n\t"
+      "}"
       : PTXGEN_EACH_30("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -183,9 +273,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %34, 0; setp.ne.b32 guard_, "
-        "%39, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, "
-        "%32, %33, accumulate_, %35, %36, %37, %38; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %34, 0;\n\t"
+      "setp.ne.b32 guard_, %39, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, accumulate_, %35, %36, %37, %38;\n\t"
+      "}"
       : PTXGEN_EACH_32("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -193,9 +289,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; setp.ne.b32 guard_, "
-        "%41, 0; @guard_ wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, "
-        "%34, %35, accumulate_, %37, %38, %39, %40; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %36, 0;\n\t"
+      "setp.ne.b32 guard_, %41, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, "
+          "%34, %35, accumulate_, %37, %38, %39, %40;\n\t"
+      "}"
       : PTXGEN_EACH_34("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -203,9 +305,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %38, 0; setp.ne.b32 guard_, "
-        "%43, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, "
-        "%36, %37, accumulate_, %39, %40, %41, %42; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %38, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, "
+          "%36, %37, accumulate_, %39, %40, %41, %42;\n\t"
+      "}"
       : PTXGEN_EACH_36("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -213,9 +321,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %40, 0; setp.ne.b32 guard_, "
-        "%45, 0; @guard_ wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, "
-        "%38, %39, accumulate_, %41, %42, %43, %44; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %40, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, "
+          "%38, %39, accumulate_, %41, %42, %43, %44;\n\t"
+      "}"
       : PTXGEN_EACH_38("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -223,9 +337,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %42, 0; setp.ne.b32 guard_, "
-        "%47, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, "
-        "%40, %41, accumulate_, %43, %44, %45, %46; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %42, 0;\n\t"
+      "setp.ne.b32 guard_, %47, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, accumulate_, %43, %44, %45, %46;\n\t"
+      "}"
       : PTXGEN_EACH_40("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -233,9 +353,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; setp.ne.b32 guard_, "
-        "%49, 0; @guard_ wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, "
-        "%42, %43, accumulate_, %45, %46, %47, %48; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %44, 0;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, "
+          "%42, %43, accumulate_, %45, %46, %47, %48;\n\t"
+      "}"
       : PTXGEN_EACH_42("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -243,9 +369,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %46, 0; setp.ne.b32 guard_, "
-        "%51, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, "
-        "%44, %45, accumulate_, %47, %48, %49, %50; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %46, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, "
+          "%44, %45, accumulate_, %47, %48, %49, %50;\n\t"
+      "}"
       : PTXGEN_EACH_44("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -253,9 +385,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %48, 0; setp.ne.b32 guard_, "
-        "%53, 0; @guard_ wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, "
-        "%46, %47, accumulate_, %49, %50, %51, %52; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %48, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, "
+          "%46, %47, accumulate_, %49, %50, %51, %52;\n\t"
+      "}"
       : PTXGEN_EACH_46("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -263,9 +401,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %50, 0; setp.ne.b32 guard_, "
-        "%55, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, "
-        "%48, %49, accumulate_, %51, %52, %53, %54; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %50, 0;\n\t"
+      "setp.ne.b32 guard_, %55, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, accumulate_, %51, %52, %53, %54;\n\t"
+      "}"
       : PTXGEN_EACH_48("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -273,9 +417,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; setp.ne.b32 guard_, "
-        "%57, 0; @guard_ wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, "
-        "%50, %51, accumulate_, %53, %54, %55, %56; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %52, 0;\n\t"
+      "setp.ne.b32 guard_, %57, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, "
+          "%50, %51, accumulate_, %53, %54, %55, %56;\n\t"
+      "}"
       : PTXGEN_EACH_50("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -283,9 +433,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %54, 0; setp.ne.b32 guard_, "
-        "%59, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, "
-        "%52, %53, accumulate_, %55, %56, %57, %58; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %54, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, "
+          "%52, %53, accumulate_, %55, %56, %57, %58;\n\t"
+      "}"
       : PTXGEN_EACH_52("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -293,9 +449,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %56, 0; setp.ne.b32 guard_, "
-        "%61, 0; @guard_ wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, "
-        "%54, %55, accumulate_, %57, %58, %59, %60; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %56, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, "
+          "%54, %55, accumulate_, %57, %58, %59, %60;\n\t"
+      "}"
       : PTXGEN_EACH_54("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -303,9 +465,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %58, 0; setp.ne.b32 guard_, "
-        "%63, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, "
-        "%56, %57, accumulate_, %59, %60, %61, %62; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %58, 0;\n\t"
+      "setp.ne.b32 guard_, %63, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, accumulate_, %59, %60, %61, %62;\n\t"
+      "}"
       : PTXGEN_EACH_56("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -313,9 +481,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; setp.ne.b32 guard_, "
-        "%65, 0; @guard_ wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, "
-        "%58, %59, accumulate_, %61, %62, %63, %64; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %60, 0;\n\t"
+      "setp.ne.b32 guard_, %65, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, "
+          "%58, %59, accumulate_, %61, %62, %63, %64;\n\t"
+      "}"
       : PTXGEN_EACH_58("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -323,9 +497,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %62, 0; setp.ne.b32 guard_, "
-        "%67, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, "
-        "%60, %61, accumulate_, %63, %64, %65, %66; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %62, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, "
+          "%60, %61, accumulate_, %63, %64, %65, %66;\n\t"
+      "}"
       : PTXGEN_EACH_60("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -333,9 +513,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %64, 0; setp.ne.b32 guard_, "
-        "%69, 0; @guard_ wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, "
-        "%62, %63, accumulate_, %65, %66, %67, %68; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %64, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, "
+          "%62, %63, accumulate_, %65, %66, %67, %68;\n\t"
+      "}"
       : PTXGEN_EACH_62("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -343,9 +529,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %66, 0; setp.ne.b32 guard_, "
-        "%71, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, "
-        "%64, %65, accumulate_, %67, %68, %69, %70; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %66, 0;\n\t"
+      "setp.ne.b32 guard_, %71, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, accumulate_, %67, %68, %69, %70;\n\t"
+      "}"
       : PTXGEN_EACH_64("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
@@ -373,9 +565,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 guard_, "
-        "%11, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, "
-        "%6, accumulate_, %8, %9, %10; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %7, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, "
+          "%6, accumulate_, %8, %9, %10;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -385,9 +583,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; setp.ne.b32 guard_, "
-        "%13, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-        "%8, accumulate_, %10, %11, %12; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, accumulate_, %10, %11, %12;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -397,9 +601,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %11, 0; setp.ne.b32 guard_, "
-        "%15, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, "
-        "{%6, %7, %8, %9}, %10, accumulate_, %12, %13, %14; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %11, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n24k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, "
+          "%10, accumulate_, %12, %13, %14;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -409,9 +619,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; setp.ne.b32 guard_, "
-        "%17, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
-        "{%8, %9, %10, %11}, %12, accumulate_, %14, %15, %16; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n32k16.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "{%8, %9, %10, %11}, %12, accumulate_, %14, %15, %16;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
@@ -422,9 +638,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %15, 0; setp.ne.b32 guard_, "
-        "%19, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, "
-        "{%10, %11, %12, %13}, %14, accumulate_, %16, %17, %18; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %15, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, "
+          "%14, accumulate_, %16, %17, %18;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -434,9 +656,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; setp.ne.b32 guard_, "
-        "%21, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, accumulate_, %18, %19, %20; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %17, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, accumulate_, %18, %19, %20;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -446,9 +674,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %19, 0; setp.ne.b32 guard_, "
-        "%23, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, "
-        "{%14, %15, %16, %17}, %18, accumulate_, %20, %21, %22; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %19, 0;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, "
+          "%18, accumulate_, %20, %21, %22;\n\t"
+      "}"
       : PTXGEN_EACH_14("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -458,9 +692,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; setp.ne.b32 guard_, "
-        "%25, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, accumulate_, %22, %23, %24; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %21, 0;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, accumulate_, %22, %23, %24;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -470,9 +710,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %23, 0; setp.ne.b32 guard_, "
-        "%27, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, "
-        "{%18, %19, %20, %21}, %22, accumulate_, %24, %25, %26; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %23, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, "
+          "%22, accumulate_, %24, %25, %26;\n\t"
+      "}"
       : PTXGEN_EACH_18("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -482,9 +728,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; setp.ne.b32 guard_, "
-        "%29, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, "
-        "{%20, %21, %22, %23}, %24, accumulate_, %26, %27, %28; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %25, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, accumulate_, %26, %27, %28;\n\t"
+      "}"
       : PTXGEN_EACH_20("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -494,9 +746,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %27, 0; setp.ne.b32 guard_, "
-        "%31, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, "
-        "{%22, %23, %24, %25}, %26, accumulate_, %28, %29, %30; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %27, 0;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, "
+          "%26, accumulate_, %28, %29, %30;\n\t"
+      "}"
       : PTXGEN_EACH_22("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -506,9 +764,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; setp.ne.b32 guard_, "
-        "%33, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, accumulate_, %30, %31, %32; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %29, 0;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, accumulate_, %30, %31, %32;\n\t"
+      "}"
       : PTXGEN_EACH_24("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -518,9 +782,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %31, 0; setp.ne.b32 guard_, "
-        "%35, 0; @guard_ wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, "
-        "{%26, %27, %28, %29}, %30, accumulate_, %32, %33, %34; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %31, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, "
+          "%30, accumulate_, %32, %33, %34;\n\t"
+      "}"
       : PTXGEN_EACH_26("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -530,9 +800,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; setp.ne.b32 guard_, "
-        "%37, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, "
-        "{%28, %29, %30, %31}, %32, accumulate_, %34, %35, %36; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %33, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, accumulate_, %34, %35, %36;\n\t"
+      "}"
       : PTXGEN_EACH_28("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -542,9 +818,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %35, 0; setp.ne.b32 guard_, "
-        "%39, 0; @guard_ wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, "
-        "{%30, %31, %32, %33}, %34, accumulate_, %36, %37, %38; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %35, 0;\n\t"
+      "setp.ne.b32 guard_, %39, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, "
+          "%34, accumulate_, %36, %37, %38;\n\t"
+      "}"
       : PTXGEN_EACH_30("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -554,9 +836,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; setp.ne.b32 guard_, "
-        "%41, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, accumulate_, %38, %39, %40; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %37, 0;\n\t"
+      "setp.ne.b32 guard_, %41, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, accumulate_, %38, %39, %40;\n\t"
+      "}"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -566,9 +854,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %39, 0; setp.ne.b32 guard_, "
-        "%43, 0; @guard_ wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, "
-        "{%34, %35, %36, %37}, %38, accumulate_, %40, %41, %42; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %39, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, "
+          "%38, accumulate_, %40, %41, %42;\n\t"
+      "}"
       : PTXGEN_EACH_34("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -578,9 +872,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; setp.ne.b32 guard_, "
-        "%45, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, "
-        "{%36, %37, %38, %39}, %40, accumulate_, %42, %43, %44; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %41, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, accumulate_, %42, %43, %44;\n\t"
+      "}"
       : PTXGEN_EACH_36("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -590,9 +890,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %43, 0; setp.ne.b32 guard_, "
-        "%47, 0; @guard_ wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, "
-        "{%38, %39, %40, %41}, %42, accumulate_, %44, %45, %46; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %43, 0;\n\t"
+      "setp.ne.b32 guard_, %47, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, "
+          "%42, accumulate_, %44, %45, %46;\n\t"
+      "}"
       : PTXGEN_EACH_38("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -602,9 +908,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; setp.ne.b32 guard_, "
-        "%49, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, accumulate_, %46, %47, %48; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %45, 0;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, accumulate_, %46, %47, %48;\n\t"
+      "}"
       : PTXGEN_EACH_40("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -614,9 +926,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %47, 0; setp.ne.b32 guard_, "
-        "%51, 0; @guard_ wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, "
-        "{%42, %43, %44, %45}, %46, accumulate_, %48, %49, %50; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %47, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, "
+          "%46, accumulate_, %48, %49, %50;\n\t"
+      "}"
       : PTXGEN_EACH_42("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -626,9 +944,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; setp.ne.b32 guard_, "
-        "%53, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, "
-        "{%44, %45, %46, %47}, %48, accumulate_, %50, %51, %52; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %49, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, accumulate_, %50, %51, %52;\n\t"
+      "}"
       : PTXGEN_EACH_44("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -638,9 +962,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %51, 0; setp.ne.b32 guard_, "
-        "%55, 0; @guard_ wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, "
-        "{%46, %47, %48, %49}, %50, accumulate_, %52, %53, %54; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %51, 0;\n\t"
+      "setp.ne.b32 guard_, %55, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, "
+          "%50, accumulate_, %52, %53, %54;\n\t"
+      "}"
       : PTXGEN_EACH_46("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -650,9 +980,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; setp.ne.b32 guard_, "
-        "%57, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, accumulate_, %54, %55, %56; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %53, 0;\n\t"
+      "setp.ne.b32 guard_, %57, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, accumulate_, %54, %55, %56;\n\t"
+      "}"
       : PTXGEN_EACH_48("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -662,9 +998,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %55, 0; setp.ne.b32 guard_, "
-        "%59, 0; @guard_ wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, "
-        "{%50, %51, %52, %53}, %54, accumulate_, %56, %57, %58; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %55, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, "
+          "%54, accumulate_, %56, %57, %58;\n\t"
+      "}"
       : PTXGEN_EACH_50("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -674,9 +1016,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; setp.ne.b32 guard_, "
-        "%61, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, "
-        "{%52, %53, %54, %55}, %56, accumulate_, %58, %59, %60; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %57, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, accumulate_, %58, %59, %60;\n\t"
+      "}"
       : PTXGEN_EACH_52("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -686,9 +1034,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %59, 0; setp.ne.b32 guard_, "
-        "%63, 0; @guard_ wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, "
-        "{%54, %55, %56, %57}, %58, accumulate_, %60, %61, %62; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %59, 0;\n\t"
+      "setp.ne.b32 guard_, %63, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, "
+          "%58, accumulate_, %60, %61, %62;\n\t"
+      "}"
       : PTXGEN_EACH_54("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -698,9 +1052,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; setp.ne.b32 guard_, "
-        "%65, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, accumulate_, %62, %63, %64; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %61, 0;\n\t"
+      "setp.ne.b32 guard_, %65, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, accumulate_, %62, %63, %64;\n\t"
+      "}"
       : PTXGEN_EACH_56("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -710,9 +1070,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %63, 0; setp.ne.b32 guard_, "
-        "%67, 0; @guard_ wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, "
-        "{%58, %59, %60, %61}, %62, accumulate_, %64, %65, %66; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %63, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, "
+          "%62, accumulate_, %64, %65, %66;\n\t"
+      "}"
       : PTXGEN_EACH_58("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -722,9 +1088,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; setp.ne.b32 guard_, "
-        "%69, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, "
-        "{%60, %61, %62, %63}, %64, accumulate_, %66, %67, %68; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %65, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, accumulate_, %66, %67, %68;\n\t"
+      "}"
       : PTXGEN_EACH_60("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -734,9 +1106,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %67, 0; setp.ne.b32 guard_, "
-        "%71, 0; @guard_ wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, "
-        "{%62, %63, %64, %65}, %66, accumulate_, %68, %69, %70; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %67, 0;\n\t"
+      "setp.ne.b32 guard_, %71, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, "
+          "%66, accumulate_, %68, %69, %70;\n\t"
+      "}"
       : PTXGEN_EACH_62("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
@@ -746,9 +1124,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; setp.ne.b32 guard_, "
-        "%73, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, accumulate_, %70, %71, %72; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %69, 0;\n\t"
+      "setp.ne.b32 guard_, %73, 0;\n\t"
+      "@guard_ wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, accumulate_, %70, %71, %72;\n\t"
+      "}"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),

@@ -38,9 +38,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       true);
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, "
-        "%11, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, "
-        "%2, %3, %4, %5, accumulate_, %7, %8, %9, %10; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, "
+          "%2, %3, %4, %5, accumulate_, %7, %8, %9, %10;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -49,9 +55,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; setp.ne.b32 guard_, "
-        "%13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, "
-        "%4, %5, %6, %7, accumulate_, %9, %10, %11, %12; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, "
+          "%4, %5, %6, %7, accumulate_, %9, %10, %11, %12;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -60,9 +72,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %10, 0; setp.ne.b32 guard_, "
-        "%15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, "
-        "%6, %7, %8, %9, accumulate_, %11, %12, %13, %14; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %10, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, "
+          "%6, %7, %8, %9, accumulate_, %11, %12, %13, %14;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -71,9 +89,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; setp.ne.b32 guard_, "
-        "%17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
-        "%8, %9, %10, %11, accumulate_, %13, %14, %15, %16; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_, %13, %14, %15, %16;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -83,9 +107,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %14, 0; setp.ne.b32 guard_, "
-        "%19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, "
-        "%10, %11, %12, %13, accumulate_, %15, %16, %17, %18; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %14, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, "
+          "%10, %11, %12, %13, accumulate_, %15, %16, %17, %18;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -94,9 +124,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; setp.ne.b32 guard_, "
-        "%21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, "
-        "%12, %13, %14, %15, accumulate_, %17, %18, %19, %20; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %16, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, %14, %15, accumulate_, %17, %18, %19, %20;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -105,9 +141,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %18, 0; setp.ne.b32 guard_, "
-        "%23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, "
-        "%14, %15, %16, %17, accumulate_, %19, %20, %21, %22; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %18, 0;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, "
+          "%14, %15, %16, %17, accumulate_, %19, %20, %21, %22;\n\t"
+      "}"
       : PTXGEN_EACH_14("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -116,9 +158,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; setp.ne.b32 guard_, "
-        "%25, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, "
-        "%16, %17, %18, %19, accumulate_, %21, %22, %23, %24; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %20, 0;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, %18, %19, accumulate_, %21, %22, %23, %24;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -127,9 +175,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %22, 0; setp.ne.b32 guard_, "
-        "%27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, "
-        "%18, %19, %20, %21, accumulate_, %23, %24, %25, %26; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %22, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, "
+          "%18, %19, %20, %21, accumulate_, %23, %24, %25, %26;\n\t"
+      "}"
       : PTXGEN_EACH_18("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -138,9 +192,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %24, 0; setp.ne.b32 guard_, "
-        "%29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, "
-        "%20, %21, %22, %23, accumulate_, %25, %26, %27, %28; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %24, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, "
+          "%20, %21, %22, %23, accumulate_, %25, %26, %27, %28;\n\t"
+      "}"
       : PTXGEN_EACH_20("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -149,9 +209,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %26, 0; setp.ne.b32 guard_, "
-        "%31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, "
-        "%22, %23, %24, %25, accumulate_, %27, %28, %29, %30; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %26, 0;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, "
+          "%22, %23, %24, %25, accumulate_, %27, %28, %29, %30;\n\t"
+      "}"
       : PTXGEN_EACH_22("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -160,9 +226,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; setp.ne.b32 guard_, "
-        "%33, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, "
-        "%24, %25, %26, %27, accumulate_, %29, %30, %31, %32; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %28, 0;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, %26, %27, accumulate_, %29, %30, %31, %32;\n\t"
+      "}"
       : PTXGEN_EACH_24("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -171,9 +243,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %30, 0; setp.ne.b32 guard_, "
-        "%35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, "
-        "%26, %27, %28, %29, accumulate_, %31, %32, %33, %34; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %30, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, "
+          "%26, %27, %28, %29, accumulate_, %31, %32, %33, %34;\n\t"
+      "}"
       : PTXGEN_EACH_26("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -182,9 +260,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %32, 0; setp.ne.b32 guard_, "
-        "%37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, "
-        "%28, %29, %30, %31, accumulate_, %33, %34, %35, %36; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %32, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, "
+          "%28, %29, %30, %31, accumulate_, %33, %34, %35, %36;\n\t"
+      "}"
       : PTXGEN_EACH_28("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -193,9 +277,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %34, 0; setp.ne.b32 guard_, "
-        "%39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, "
-        "%30, %31, %32, %33, accumulate_, %35, %36, %37, %38; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %34, 0;\n\t"
+      "setp.ne.b32 guard_, %39, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, "
+          "%30, %31, %32, %33, accumulate_, %35, %36, %37, %38;\n\t"
+      "}"
       : PTXGEN_EACH_30("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -204,9 +294,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; setp.ne.b32 guard_, "
-        "%41, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, "
-        "%32, %33, %34, %35, accumulate_, %37, %38, %39, %40; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %36, 0;\n\t"
+      "setp.ne.b32 guard_, %41, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, %34, %35, accumulate_, %37, %38, %39, %40;\n\t"
+      "}"
       : PTXGEN_EACH_32("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -215,9 +311,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %38, 0; setp.ne.b32 guard_, "
-        "%43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, "
-        "%34, %35, %36, %37, accumulate_, %39, %40, %41, %42; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %38, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, "
+          "%34, %35, %36, %37, accumulate_, %39, %40, %41, %42;\n\t"
+      "}"
       : PTXGEN_EACH_34("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -226,9 +328,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %40, 0; setp.ne.b32 guard_, "
-        "%45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, "
-        "%36, %37, %38, %39, accumulate_, %41, %42, %43, %44; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %40, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, "
+          "%36, %37, %38, %39, accumulate_, %41, %42, %43, %44;\n\t"
+      "}"
       : PTXGEN_EACH_36("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -237,9 +345,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %42, 0; setp.ne.b32 guard_, "
-        "%47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, "
-        "%38, %39, %40, %41, accumulate_, %43, %44, %45, %46; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %42, 0;\n\t"
+      "setp.ne.b32 guard_, %47, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, "
+          "%38, %39, %40, %41, accumulate_, %43, %44, %45, %46;\n\t"
+      "}"
       : PTXGEN_EACH_38("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -248,9 +362,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; setp.ne.b32 guard_, "
-        "%49, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, "
-        "%40, %41, %42, %43, accumulate_, %45, %46, %47, %48; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %44, 0;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, %42, %43, accumulate_, %45, %46, %47, %48;\n\t"
+      "}"
       : PTXGEN_EACH_40("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -259,9 +379,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %46, 0; setp.ne.b32 guard_, "
-        "%51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, "
-        "%42, %43, %44, %45, accumulate_, %47, %48, %49, %50; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %46, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, "
+          "%42, %43, %44, %45, accumulate_, %47, %48, %49, %50;\n\t"
+      "}"
       : PTXGEN_EACH_42("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -270,9 +396,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %48, 0; setp.ne.b32 guard_, "
-        "%53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, "
-        "%44, %45, %46, %47, accumulate_, %49, %50, %51, %52; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %48, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, "
+          "%44, %45, %46, %47, accumulate_, %49, %50, %51, %52;\n\t"
+      "}"
       : PTXGEN_EACH_44("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -281,9 +413,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %50, 0; setp.ne.b32 guard_, "
-        "%55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, "
-        "%46, %47, %48, %49, accumulate_, %51, %52, %53, %54; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %50, 0;\n\t"
+      "setp.ne.b32 guard_, %55, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, "
+          "%46, %47, %48, %49, accumulate_, %51, %52, %53, %54;\n\t"
+      "}"
       : PTXGEN_EACH_46("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -292,9 +430,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; setp.ne.b32 guard_, "
-        "%57, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, "
-        "%48, %49, %50, %51, accumulate_, %53, %54, %55, %56; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %52, 0;\n\t"
+      "setp.ne.b32 guard_, %57, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, %50, %51, accumulate_, %53, %54, %55, %56;\n\t"
+      "}"
       : PTXGEN_EACH_48("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -303,9 +447,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %54, 0; setp.ne.b32 guard_, "
-        "%59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, "
-        "%50, %51, %52, %53, accumulate_, %55, %56, %57, %58; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %54, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, "
+          "%50, %51, %52, %53, accumulate_, %55, %56, %57, %58;\n\t"
+      "}"
       : PTXGEN_EACH_50("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -314,9 +464,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %56, 0; setp.ne.b32 guard_, "
-        "%61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, "
-        "%52, %53, %54, %55, accumulate_, %57, %58, %59, %60; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %56, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, "
+          "%52, %53, %54, %55, accumulate_, %57, %58, %59, %60;\n\t"
+      "}"
       : PTXGEN_EACH_52("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -325,9 +481,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %58, 0; setp.ne.b32 guard_, "
-        "%63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, "
-        "%54, %55, %56, %57, accumulate_, %59, %60, %61, %62; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %58, 0;\n\t"
+      "setp.ne.b32 guard_, %63, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, "
+          "%54, %55, %56, %57, accumulate_, %59, %60, %61, %62;\n\t"
+      "}"
       : PTXGEN_EACH_54("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -336,9 +498,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; setp.ne.b32 guard_, "
-        "%65, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, "
-        "%56, %57, %58, %59, accumulate_, %61, %62, %63, %64; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %60, 0;\n\t"
+      "setp.ne.b32 guard_, %65, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, %58, %59, accumulate_, %61, %62, %63, %64;\n\t"
+      "}"
       : PTXGEN_EACH_56("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -347,9 +515,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %62, 0; setp.ne.b32 guard_, "
-        "%67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, "
-        "%58, %59, %60, %61, accumulate_, %63, %64, %65, %66; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %62, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, "
+          "%58, %59, %60, %61, accumulate_, %63, %64, %65, %66;\n\t"
+      "}"
       : PTXGEN_EACH_58("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -358,9 +532,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %64, 0; setp.ne.b32 guard_, "
-        "%69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, "
-        "%60, %61, %62, %63, accumulate_, %65, %66, %67, %68; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %64, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, "
+          "%60, %61, %62, %63, accumulate_, %65, %66, %67, %68;\n\t"
+      "}"
       : PTXGEN_EACH_60("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -369,9 +549,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %66, 0; setp.ne.b32 guard_, "
-        "%71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, "
-        "%62, %63, %64, %65, accumulate_, %67, %68, %69, %70; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %66, 0;\n\t"
+      "setp.ne.b32 guard_, %71, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, "
+          "%62, %63, %64, %65, accumulate_, %67, %68, %69, %70;\n\t"
+      "}"
       : PTXGEN_EACH_62("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -380,9 +566,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %68, 0; setp.ne.b32 guard_, "
-        "%73, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, "
-        "%64, %65, %66, %67, accumulate_, %69, %70, %71, %72; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %68, 0;\n\t"
+      "setp.ne.b32 guard_, %73, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, %66, %67, accumulate_, %69, %70, %71, %72;\n\t"
+      "}"
       : PTXGEN_EACH_64("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -417,9 +609,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; setp.ne.b32 guard_, "
-        "%13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, "
-        "%6, %7, %8, accumulate_, %10, %11, %12; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, "
+          "%6, %7, %8, accumulate_, %10, %11, %12;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -429,9 +627,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %11, 0; setp.ne.b32 guard_, "
-        "%15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-        "%8, %9, %10, accumulate_, %12, %13, %14; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %11, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+          "%8, %9, %10, accumulate_, %12, %13, %14;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -441,9 +645,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; setp.ne.b32 guard_, "
-        "%17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, "
-        "{%6, %7, %8, %9}, %10, %11, %12, accumulate_, %14, %15, %16; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, "
+          "%10, %11, %12, accumulate_, %14, %15, %16;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -453,9 +663,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %15, 0; setp.ne.b32 guard_, "
-        "%19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
-        "{%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17, %18; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %15, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "{%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17, %18;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
@@ -466,9 +682,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; setp.ne.b32 guard_, "
-        "%21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, "
-        "{%10, %11, %12, %13}, %14, %15, %16, accumulate_, %18, %19, %20; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %17, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, "
+          "%14, %15, %16, accumulate_, %18, %19, %20;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -478,9 +700,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %19, 0; setp.ne.b32 guard_, "
-        "%23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, "
-        "{%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21, %22; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %19, 0;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, "
+          "%16, %17, %18, accumulate_, %20, %21, %22;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -490,9 +718,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; setp.ne.b32 guard_, "
-        "%25, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, "
-        "{%14, %15, %16, %17}, %18, %19, %20, accumulate_, %22, %23, %24; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %21, 0;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, "
+          "%18, %19, %20, accumulate_, %22, %23, %24;\n\t"
+      "}"
       : PTXGEN_EACH_14("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -502,9 +736,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %23, 0; setp.ne.b32 guard_, "
-        "%27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, "
-        "{%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25, %26; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %23, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+          "%20, %21, %22, accumulate_, %24, %25, %26;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -514,9 +754,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; setp.ne.b32 guard_, "
-        "%29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, "
-        "{%18, %19, %20, %21}, %22, %23, %24, accumulate_, %26, %27, %28; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %25, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, "
+          "%22, %23, %24, accumulate_, %26, %27, %28;\n\t"
+      "}"
       : PTXGEN_EACH_18("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -526,9 +772,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %27, 0; setp.ne.b32 guard_, "
-        "%31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, "
-        "{%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29, %30; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %27, 0;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, "
+          "%24, %25, %26, accumulate_, %28, %29, %30;\n\t"
+      "}"
       : PTXGEN_EACH_20("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -538,9 +790,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; setp.ne.b32 guard_, "
-        "%33, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, "
-        "{%22, %23, %24, %25}, %26, %27, %28, accumulate_, %30, %31, %32; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %29, 0;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, "
+          "%26, %27, %28, accumulate_, %30, %31, %32;\n\t"
+      "}"
       : PTXGEN_EACH_22("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -550,9 +808,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %31, 0; setp.ne.b32 guard_, "
-        "%35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, "
-        "{%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33, %34; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %31, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, "
+          "%28, %29, %30, accumulate_, %32, %33, %34;\n\t"
+      "}"
       : PTXGEN_EACH_24("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -562,9 +826,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; setp.ne.b32 guard_, "
-        "%37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, "
-        "{%26, %27, %28, %29}, %30, %31, %32, accumulate_, %34, %35, %36; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %33, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, "
+          "%30, %31, %32, accumulate_, %34, %35, %36;\n\t"
+      "}"
       : PTXGEN_EACH_26("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -574,9 +844,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %35, 0; setp.ne.b32 guard_, "
-        "%39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, "
-        "{%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37, %38; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %35, 0;\n\t"
+      "setp.ne.b32 guard_, %39, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, "
+          "%32, %33, %34, accumulate_, %36, %37, %38;\n\t"
+      "}"
       : PTXGEN_EACH_28("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -586,9 +862,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; setp.ne.b32 guard_, "
-        "%41, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, "
-        "{%30, %31, %32, %33}, %34, %35, %36, accumulate_, %38, %39, %40; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %37, 0;\n\t"
+      "setp.ne.b32 guard_, %41, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, "
+          "%34, %35, %36, accumulate_, %38, %39, %40;\n\t"
+      "}"
       : PTXGEN_EACH_30("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -598,9 +880,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %39, 0; setp.ne.b32 guard_, "
-        "%43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, "
-        "{%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41, %42; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %39, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+          "%36, %37, %38, accumulate_, %40, %41, %42;\n\t"
+      "}"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -610,9 +898,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; setp.ne.b32 guard_, "
-        "%45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, "
-        "{%34, %35, %36, %37}, %38, %39, %40, accumulate_, %42, %43, %44; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %41, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, "
+          "%38, %39, %40, accumulate_, %42, %43, %44;\n\t"
+      "}"
       : PTXGEN_EACH_34("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -622,9 +916,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %43, 0; setp.ne.b32 guard_, "
-        "%47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, "
-        "{%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45, %46; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %43, 0;\n\t"
+      "setp.ne.b32 guard_, %47, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, "
+          "%40, %41, %42, accumulate_, %44, %45, %46;\n\t"
+      "}"
       : PTXGEN_EACH_36("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -634,9 +934,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; setp.ne.b32 guard_, "
-        "%49, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, "
-        "{%38, %39, %40, %41}, %42, %43, %44, accumulate_, %46, %47, %48; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %45, 0;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, "
+          "%42, %43, %44, accumulate_, %46, %47, %48;\n\t"
+      "}"
       : PTXGEN_EACH_38("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -646,9 +952,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %47, 0; setp.ne.b32 guard_, "
-        "%51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, "
-        "{%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49, %50; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %47, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, "
+          "%44, %45, %46, accumulate_, %48, %49, %50;\n\t"
+      "}"
       : PTXGEN_EACH_40("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -658,9 +970,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; setp.ne.b32 guard_, "
-        "%53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, "
-        "{%42, %43, %44, %45}, %46, %47, %48, accumulate_, %50, %51, %52; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %49, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, "
+          "%46, %47, %48, accumulate_, %50, %51, %52;\n\t"
+      "}"
       : PTXGEN_EACH_42("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -670,9 +988,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %51, 0; setp.ne.b32 guard_, "
-        "%55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, "
-        "{%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53, %54; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %51, 0;\n\t"
+      "setp.ne.b32 guard_, %55, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, "
+          "%48, %49, %50, accumulate_, %52, %53, %54;\n\t"
+      "}"
       : PTXGEN_EACH_44("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -682,9 +1006,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; setp.ne.b32 guard_, "
-        "%57, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, "
-        "{%46, %47, %48, %49}, %50, %51, %52, accumulate_, %54, %55, %56; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %53, 0;\n\t"
+      "setp.ne.b32 guard_, %57, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, "
+          "%50, %51, %52, accumulate_, %54, %55, %56;\n\t"
+      "}"
       : PTXGEN_EACH_46("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -694,9 +1024,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %55, 0; setp.ne.b32 guard_, "
-        "%59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, "
-        "{%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57, %58; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %55, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, "
+          "%52, %53, %54, accumulate_, %56, %57, %58;\n\t"
+      "}"
       : PTXGEN_EACH_48("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -706,9 +1042,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; setp.ne.b32 guard_, "
-        "%61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, "
-        "{%50, %51, %52, %53}, %54, %55, %56, accumulate_, %58, %59, %60; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %57, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, "
+          "%54, %55, %56, accumulate_, %58, %59, %60;\n\t"
+      "}"
       : PTXGEN_EACH_50("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -718,9 +1060,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %59, 0; setp.ne.b32 guard_, "
-        "%63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, "
-        "{%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61, %62; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %59, 0;\n\t"
+      "setp.ne.b32 guard_, %63, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, "
+          "%56, %57, %58, accumulate_, %60, %61, %62;\n\t"
+      "}"
       : PTXGEN_EACH_52("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -730,9 +1078,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; setp.ne.b32 guard_, "
-        "%65, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, "
-        "{%54, %55, %56, %57}, %58, %59, %60, accumulate_, %62, %63, %64; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %61, 0;\n\t"
+      "setp.ne.b32 guard_, %65, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, "
+          "%58, %59, %60, accumulate_, %62, %63, %64;\n\t"
+      "}"
       : PTXGEN_EACH_54("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -742,9 +1096,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %63, 0; setp.ne.b32 guard_, "
-        "%67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, "
-        "{%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65, %66; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %63, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, "
+          "%60, %61, %62, accumulate_, %64, %65, %66;\n\t"
+      "}"
       : PTXGEN_EACH_56("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -754,9 +1114,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; setp.ne.b32 guard_, "
-        "%69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, "
-        "{%58, %59, %60, %61}, %62, %63, %64, accumulate_, %66, %67, %68; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %65, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, "
+          "%62, %63, %64, accumulate_, %66, %67, %68;\n\t"
+      "}"
       : PTXGEN_EACH_58("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -766,9 +1132,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %67, 0; setp.ne.b32 guard_, "
-        "%71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, "
-        "{%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69, %70; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %67, 0;\n\t"
+      "setp.ne.b32 guard_, %71, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, "
+          "%64, %65, %66, accumulate_, %68, %69, %70;\n\t"
+      "}"
       : PTXGEN_EACH_60("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -778,9 +1150,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; setp.ne.b32 guard_, "
-        "%73, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, "
-        "{%62, %63, %64, %65}, %66, %67, %68, accumulate_, %70, %71, %72; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %69, 0;\n\t"
+      "setp.ne.b32 guard_, %73, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, "
+          "%66, %67, %68, accumulate_, %70, %71, %72;\n\t"
+      "}"
       : PTXGEN_EACH_62("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -790,9 +1168,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %71, 0; setp.ne.b32 guard_, "
-        "%75, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, "
-        "{%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73, %74; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %71, 0;\n\t"
+      "setp.ne.b32 guard_, %75, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+          "%68, %69, %70, accumulate_, %72, %73, %74;\n\t"
+      "}"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),

@@ -154,7 +154,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 d_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 value_, {%3, %4}; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 ".exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 M2 ".exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -173,7 +173,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b128 d_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 value_, {%3, %4}; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 ".shared.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -193,7 +193,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b128 d_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 value_, {%3, %4}; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ atom" M0 M1 ".shared::cluster.exch.b128 d_, [%2], value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -230,7 +230,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 d_; .reg .b128 expected_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 expected_, {%3, %4}; mov.b128 value_, {%5, %6}; setp.ne.b32 guard_, %7, 0; @guard_ atom" M0 M1 M2 ".cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ atom" M0 M1 M2 ".cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -256,7 +256,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b128 d_; .reg .b128 expected_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 expected_, {%3, %4}; mov.b128 value_, {%5, %6}; setp.ne.b32 guard_, %7, 0; @guard_ atom" M0 M1 ".shared.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ atom" M0 M1 ".shared.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -282,7 +282,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b128 d_; .reg .b128 expected_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 expected_, {%3, %4}; mov.b128 value_, {%5, %6}; setp.ne.b32 guard_, %7, 0; @guard_ atom" M0 M1 ".shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 expected_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 expected_, {%3, %4};\n\t" "mov.b128 value_, {%5, %6};\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ atom" M0 M1 ".shared::cluster.cas.b128 d_, [%2], expected_, value_;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "l"(expected_reg.r[0]), "l"(expected_reg.r[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -371,7 +371,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 d_; .reg .b128 value_; .reg .pred guard_; mov.b128 d_, {%0, %1}; mov.b128 value_, {%3, %4}; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 ".exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "mov.b128 value_, {%3, %4};\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ atom" M0 M1 M2 ".exch.L2::cache_hint.b128 d_, [%2], value_, %5;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);

@@ -26,7 +26,7 @@ template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hi
 PTXGEN_DEVICE void guarded_cp_async_ca_written_out_3(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
 #undef PTXGEN_FORM
 }
@@ -60,7 +60,7 @@ PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_3(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
   detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
 #undef PTXGEN_FORM
 }
@@ -89,7 +89,7 @@ template <
 PTXGEN_DEVICE void guarded_cp_async_cg_written_out_3(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
 #undef PTXGEN_FORM
 }
@@ -124,7 +124,7 @@ PTXGEN_DEVICE void guarded_cp_async_cg_L2_cache_hint_written_out_3(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
   detail::cache_policy_operand policy, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred ignore_; .reg .pred guard_; setp.ne.b32 ignore_, %3, 0; setp.ne.b32 guard_, %5, 0; @guard_ cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4; }" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_CP_ASYNC_CA_FORMS_1("cp.async")
 #undef PTXGEN_FORM
 }

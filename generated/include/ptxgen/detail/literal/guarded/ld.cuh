@@ -15,7 +15,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -39,13 +39,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -69,13 +69,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -99,7 +99,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -115,7 +115,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld" M0 ".local" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -139,13 +139,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.const" M0 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld.const" M0 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -169,13 +169,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::constant) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.const" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.param" M0 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld.param" M0 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -199,7 +199,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::param) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.param" M0 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -219,7 +219,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -243,7 +243,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -261,7 +261,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -285,7 +285,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -303,7 +303,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -327,7 +327,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -366,7 +366,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -390,7 +390,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -408,7 +408,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -432,7 +432,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -450,7 +450,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -474,7 +474,7 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -506,7 +506,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -530,7 +530,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -561,7 +561,7 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -585,7 +585,7 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -632,8 +632,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.L2::256B.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -662,8 +668,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L2::256B.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -686,8 +698,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -716,8 +734,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -740,8 +764,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.L1::evict_first.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -770,8 +800,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::evict_first.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -794,8 +830,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_first.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.L1::evict_first.L2::256B.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -824,8 +866,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::evict_first.L2::256B.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -848,8 +896,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -878,8 +932,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -902,8 +962,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::evict_first.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -932,8 +998,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.L1::evict_first.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.L1::evict_first.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -956,8 +1028,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.L1::evict_last.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -986,8 +1064,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::evict_last.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1010,8 +1094,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::evict_last.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.L1::evict_last.L2::256B.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1040,8 +1130,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::evict_last.L2::256B.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1064,8 +1160,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1094,8 +1196,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1118,8 +1226,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::evict_last.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1148,8 +1262,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.L1::evict_last.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.L1::evict_last.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1172,8 +1292,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.L1::no_allocate.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1202,8 +1328,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::no_allocate.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1226,8 +1358,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.L1::no_allocate.L2::256B.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1256,8 +1394,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::no_allocate.L2::256B.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -1280,8 +1424,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1310,8 +1460,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1334,8 +1490,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1364,8 +1526,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -1599,7 +1767,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld.mmio" M0 ".sys" M1 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -1623,7 +1791,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.mmio" M0 ".sys" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.mmio" M0 ".sys" M1 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_8("ld")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);

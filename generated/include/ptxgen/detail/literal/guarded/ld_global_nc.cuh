@@ -15,7 +15,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 M2 ".b8 d_, [%1];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -39,7 +39,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 M2 ".b128 d_, [%2];\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -68,7 +68,7 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -92,7 +92,7 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -143,7 +143,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b8 d_, [%1], %2;\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -167,7 +167,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_; }" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 d_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 d_, {%0, %1};\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".b128 d_, [%2], %3;\n\t" "mov.b128 {%0, %1}, d_;\n\t" "}" : "+l"(d.r[0]), "+l"(d.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
@@ -196,7 +196,7 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -220,7 +220,7 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -266,8 +266,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.nc.L2::256B.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -296,8 +302,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L2::256B.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -320,8 +332,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -350,8 +368,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.nc.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.nc.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -374,8 +398,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_first.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -404,8 +434,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_first.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -428,8 +464,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_first.L2::256B.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -458,8 +500,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_first.L2::256B.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -482,8 +530,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_first.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -512,8 +566,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_first.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -536,8 +596,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -566,8 +632,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -590,8 +662,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_last.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -620,8 +698,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_last.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -644,8 +728,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_last.L2::256B.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -674,8 +764,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_last.L2::256B.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -698,8 +794,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_last.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -728,8 +830,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_last.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -752,8 +860,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -782,8 +896,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -806,8 +926,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.nc.L1::no_allocate.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -836,8 +962,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::no_allocate.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -860,8 +992,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b8 d_, [%1];\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %2, 0;\n\t"
+      "@guard_ ld.global.nc.L1::no_allocate.L2::256B.b8 d_, [%1];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -890,8 +1028,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::256B.b128 d_, [%2];\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::no_allocate.L2::256B.b128 d_, [%2];\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
@@ -914,8 +1058,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -944,8 +1094,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -968,8 +1124,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
-      "cvt.u16.u8 %0, d_; }"
+      "{\n\t"
+      ".reg .b8 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "cvt.u8.u16 d_, %0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b8 d_, [%1], %2;\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}"
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");
@@ -998,8 +1160,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, detail::pointee<AddrPtr>>(guard);
     asm volatile(
-      "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
-      "mov.b128 {%0, %1}, d_; }"
+      "{\n\t"
+      ".reg .b128 d_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "mov.b128 d_, {%0, %1};\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b128 d_, [%2], %3;\n\t"
+      "mov.b128 {%0, %1}, d_;\n\t"
+      "}"
       : "+l"(d.r[0]), "+l"(d.r[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard))
       : "memory");

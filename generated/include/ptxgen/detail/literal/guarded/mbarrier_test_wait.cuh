@@ -8,7 +8,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool guarded_mbarrier_test_wait_written_out_2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.test_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.test_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TEST_WAIT_FORMS_1("mbarrier.test_wait")
 #undef PTXGEN_FORM
   return detail::to<bool>(done);
@@ -18,7 +18,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Gu
 PTXGEN_DEVICE bool guarded_mbarrier_test_wait_written_out_4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.test_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.test_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TEST_WAIT_FORMS_1("mbarrier.test_wait")
 #undef PTXGEN_FORM
   return detail::to<bool>(done);
@@ -32,8 +32,14 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.test_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.test_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -41,7 +47,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.test_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.test_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_TEST_WAIT_FORMS_2("mbarrier.test_wait")
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
@@ -49,8 +55,14 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.test_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.test_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -58,15 +70,21 @@ PTXGEN_DEVICE bool guarded_mbarrier_test_wait_parity_written_out_10(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Scope != dot_scope::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.test_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.test_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_TEST_WAIT_FORMS_1("mbarrier.test_wait")
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else if constexpr (Scope == dot_scope::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
     asm volatile(
-      "{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.test_wait.parity.shared.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }"
+      "{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.test_wait.parity.shared.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}"
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard))
       : "memory");

@@ -8,7 +8,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_3(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
 #undef PTXGEN_FORM
   return detail::to<bool>(done);
@@ -18,7 +18,7 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
 #undef PTXGEN_FORM
   return detail::to<bool>(done);
@@ -28,7 +28,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Gu
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_7(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
 #undef PTXGEN_FORM
   return detail::to<bool>(done);
@@ -39,7 +39,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state,
   uint32_t ns) {
   auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier.try_wait")
 #undef PTXGEN_FORM
   return detail::to<bool>(done);
@@ -53,8 +53,14 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity.phase_type::conditional%4%5.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -62,7 +68,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_TRY_WAIT_FORMS_2("mbarrier.try_wait")
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
@@ -70,8 +76,14 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 4, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity.phase_type::conditional%4%5.shared::cta.b64 done_, [%1], %2;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 4, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -79,7 +91,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_TRY_WAIT_FORMS_2("mbarrier.try_wait")
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
@@ -98,8 +110,14 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.try_wait.parity.phase_type::conditional%5%6.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 5, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity.phase_type::conditional%5%6.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 5, Sem, Scope)
       : "+r"(done)
       : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -107,7 +125,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_TRY_WAIT_FORMS_2("mbarrier.try_wait")
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
@@ -115,8 +133,14 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
     auto done = detail::fallback<uint32_t, bool>(guard);
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.try_wait.parity.phase_type::conditional%5%6.shared::cta.b64 done_, [%1], %2, %3;\n\t"
-      "selp.b32 %0, 1, 0, done_; }", 5, Sem, Scope)
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred done_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 done_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %4, 0;\n\t"
+      "@guard_ mbarrier.try_wait.parity.phase_type::conditional%5%6.shared::cta.b64 done_, [%1], %2, %3;\n\t"
+      "selp.b32 %0, 1, 0, done_;\n\t"
+      "}", 5, Sem, Scope)
       : "+r"(done)
       : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
@@ -124,7 +148,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none) {
     auto done = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred done_; .reg .pred guard_; setp.ne.b32 done_, %0, 0; setp.ne.b32 guard_, %4, 0; @guard_ mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_; }" : "+r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 done_, %0, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "+r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MBARRIER_TRY_WAIT_FORMS_2("mbarrier.try_wait")
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
@@ -136,7 +160,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
 #undef PTXGEN_FORM
 }
@@ -144,7 +168,7 @@ PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_3(
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_4(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait")
 #undef PTXGEN_FORM
 }
@@ -152,7 +176,7 @@ PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_4(
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
 #undef PTXGEN_FORM
 }
@@ -160,7 +184,7 @@ PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_3(
 template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_4(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip:\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MBARRIER_TRY_WAIT_FORMS_1("mbarrier_wait_parity")
 #undef PTXGEN_FORM
 }

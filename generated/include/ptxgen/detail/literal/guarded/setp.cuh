@@ -11,24 +11,42 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lt.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lt.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lt.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -36,24 +54,42 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lt.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lt.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lt.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -61,16 +97,28 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lt.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.lt.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -86,24 +134,42 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.le.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.le.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.le.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -111,24 +177,42 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.le.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.le.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.le.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -136,16 +220,28 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.le.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.le.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -161,24 +257,42 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gt.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gt.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gt.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -186,24 +300,42 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gt.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gt.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gt.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -211,16 +343,28 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gt.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.gt.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -236,24 +380,42 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ge.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ge.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ge.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -261,24 +423,42 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ge.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ge.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ge.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
         "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -286,16 +466,28 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ge.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 64, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 p_, %0, 0;\n\t"
+      "setp.ne.b32 guard_, %3, 0;\n\t"
+      "@guard_ setp.ge.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
@@ -314,7 +506,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".u16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".u16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_1("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -322,7 +514,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".u32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".u32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_1("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -330,7 +522,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_1("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -338,7 +530,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".s16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".s16 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_2("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -346,7 +538,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".s32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".s32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_2("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -354,7 +546,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_2("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -362,7 +554,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -370,7 +562,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".f64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".f64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -380,16 +572,32 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp.eq.b16 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.eq.b16 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     else
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp.ne.b16 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.ne.b16 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
     detail::assign(q, q_reg);
@@ -399,16 +607,32 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp.eq.b32 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.eq.b32 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     else
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp.ne.b32 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.ne.b32 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     detail::assign(q, q_reg);
@@ -418,17 +642,33 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
     auto q_reg = detail::to<uint32_t>(q);
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp.eq.b64 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.eq.b64 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm(
-        "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp.ne.b64 p_|q_, %2, %3;\n\t"
+        "{\n\t"
+        ".reg .pred p_;\n\t"
+        ".reg .pred q_;\n\t"
+        ".reg .pred guard_;\n\t"
+        "setp.ne.b32 p_, %0, 0;\n\t"
+        "setp.ne.b32 q_, %1, 0;\n\t"
+        "setp.ne.b32 guard_, %4, 0;\n\t"
+        "@guard_ setp.ne.b64 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
-        "selp.b32 %1, 1, 0, q_; }"
+        "selp.b32 %1, 1, 0, q_;\n\t"
+        "}"
         : "+r"(p), "+r"(q_reg)
         : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
           "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
@@ -445,7 +685,7 @@ PTXGEN_DEVICE bool guarded_setp_ftz_written_out_1(Guard guard, bool& q, float a,
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".ftz.f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "f"(a), "f"(b), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".ftz.f32 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "f"(a), "f"(b), "r"(detail::bit(guard)));
   PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
   detail::assign(q, q_reg);
@@ -459,7 +699,7 @@ PTXGEN_DEVICE bool guarded_setp_f16_written_out_1(Guard guard, AType a, BType b,
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   auto p = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp" M0 ".f16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_; }" : "+r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ setp" M0 ".f16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "+r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
   return detail::to<bool>(p);
@@ -472,7 +712,7 @@ PTXGEN_DEVICE bool guarded_setp_bf16_written_out_1(Guard guard, AType a, BType b
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   auto p = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp" M0 ".bf16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_; }" : "+r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ setp" M0 ".bf16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "+r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
   return detail::to<bool>(p);
@@ -485,7 +725,7 @@ PTXGEN_DEVICE bool guarded_setp_ftz_f16_written_out_1(Guard guard, AType a, BTyp
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   auto p = detail::fallback<uint32_t, bool>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp" M0 ".ftz.f16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_; }" : "+r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ setp" M0 ".ftz.f16 p_, %1, %2;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "}" : "+r"(p) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
   return detail::to<bool>(p);
@@ -499,7 +739,7 @@ PTXGEN_DEVICE bool guarded_setp_f16x2_written_out_1(Guard guard, bool& q, AType 
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".f16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".f16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
   detail::assign(q, q_reg);
@@ -514,7 +754,7 @@ PTXGEN_DEVICE bool guarded_setp_bf16x2_written_out_1(Guard guard, bool& q, AType
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".bf16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".bf16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
   detail::assign(q, q_reg);
@@ -529,7 +769,7 @@ PTXGEN_DEVICE bool guarded_setp_ftz_f16x2_written_out_1(Guard guard, bool& q, AT
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   auto p = detail::fallback<uint32_t, bool>(guard);
   auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".ftz.f16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 p_, %0, 0;\n\t" "setp.ne.b32 q_, %1, 0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ setp" M0 ".ftz.f16x2 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "+r"(p), "+r"(q_reg) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SETP_EQ_FORMS_3("setp")
 #undef PTXGEN_FORM
   detail::assign(q, q_reg);

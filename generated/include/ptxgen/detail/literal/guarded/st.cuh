@@ -12,7 +12,7 @@ PTXGEN_DEVICE void guarded_st_written_out_11(
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 M2 M3 M4 ".b8 [%0], value_; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
@@ -29,11 +29,11 @@ PTXGEN_DEVICE void guarded_st_written_out_11(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".b128 [%0], value_; }" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 ".shared" M2 ".b8 [%0], value_; }" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st" M0 M1 ".shared" M2 ".b8 [%0], value_;\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
@@ -50,11 +50,11 @@ PTXGEN_DEVICE void guarded_st_written_out_11(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared" M2 ".b128 [%0], value_; }" : : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 ".shared" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".b8 [%0], value_; }" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st" M0 M1 ".shared::cluster" M2 ".b8 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
@@ -71,7 +71,7 @@ PTXGEN_DEVICE void guarded_st_written_out_11(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".b128 [%0], value_; }" : : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 ".shared::cluster" M2 ".b128 [%0], value_;\n\t" "}" : : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
@@ -84,7 +84,7 @@ PTXGEN_DEVICE void guarded_st_written_out_11(
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::local) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ st" M0 ".local" M1 ".b8 [%0], value_; }" : : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st" M0 ".local" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_local(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::local) {
@@ -101,7 +101,7 @@ PTXGEN_DEVICE void guarded_st_written_out_11(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::local) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 ".local" M1 ".b128 [%0], value_; }" : : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 ".local" M1 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else {
@@ -120,7 +120,7 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".v2.b8 [%0], {value_0, value_1}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
@@ -140,7 +140,7 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 M2 M3 M4 ".v4.b8 [%0], {value_0, value_1, value_2, value_3}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_1("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
@@ -155,7 +155,7 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared" M2 ".v2.b8 [%0], {value_0, value_1}; }" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 ".shared" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared) {
@@ -175,7 +175,7 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 ".shared" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3}; }" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ st" M0 M1 ".shared" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared) {
@@ -190,7 +190,7 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".v2.b8 [%0], {value_0, value_1}; }" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 ".shared::cluster" M2 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
@@ -210,7 +210,7 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 M1 ".shared::cluster" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3}; }" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ st" M0 M1 ".shared::cluster" M2 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_2("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
@@ -244,7 +244,7 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 ".local" M1 ".v2.b8 [%0], {value_0, value_1}; }" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 ".local" M1 ".v2.b8 [%0], {value_0, value_1};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::local) {
@@ -264,7 +264,7 @@ PTXGEN_DEVICE void guarded_st_written_out_12(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st" M0 ".local" M1 ".v4.b8 [%0], {value_0, value_1, value_2, value_3}; }" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ st" M0 ".local" M1 ".v4.b8 [%0], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_3("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::local) {
@@ -291,7 +291,7 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_7(
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %3, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b8 [%0], value_, %2; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b8 [%0], value_, %2;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
@@ -308,7 +308,7 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_7(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b128 [%0], value_, %3; }" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.b128 [%0], value_, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
@@ -336,7 +336,7 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_8(
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; setp.ne.b32 guard_, %4, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
@@ -356,7 +356,7 @@ PTXGEN_DEVICE void guarded_st_L2_cache_hint_written_out_8(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, %2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %6, 0; @guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1, M2, M3, M4) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %1;\n\t" "cvt.u8.u16 value_1, %2;\n\t" "cvt.u8.u16 value_2, %3;\n\t" "cvt.u8.u16 value_3, %4;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ st" M0 M1 M2 M3 M4 ".L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_4("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none) {
@@ -397,7 +397,7 @@ template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void guarded_st_mmio_written_out_2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio" M0 ".sys" M1 ".b8 [%0], value_; }" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %1;\n\t" "setp.ne.b32 guard_, %2, 0;\n\t" "@guard_ st.mmio" M0 ".sys" M1 ".b8 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_5("st")
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
@@ -414,7 +414,7 @@ PTXGEN_DEVICE void guarded_st_mmio_written_out_2(
 #undef PTXGEN_FORM
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; @guard_ st.mmio" M0 ".sys" M1 ".b128 [%0], value_; }" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b128 value_;\n\t" ".reg .pred guard_;\n\t" "mov.b128 value_, {%1, %2};\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ st.mmio" M0 ".sys" M1 ".b128 [%0], value_;\n\t" "}" : : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ST_FORMS_5("st")
 #undef PTXGEN_FORM
   } else {

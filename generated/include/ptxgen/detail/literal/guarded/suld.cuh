@@ -11,7 +11,7 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_1(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ suld.b.1d" M0 ".b8" M1 " d_, [%1, {%2}];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ suld.b.1d" M0 ".b8" M1 " d_, [%1, {%2}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
@@ -45,7 +45,7 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -69,7 +69,7 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -97,7 +97,7 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_1(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d" M0 ".b8" M1 " d_, [%1, {%2, %3}];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ suld.b.2d" M0 ".b8" M1 " d_, [%1, {%2, %3}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
@@ -131,7 +131,7 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -155,7 +155,7 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -183,7 +183,7 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_1(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d" M0 ".b8" M1 " d_, [%1, {%2, %3, %4, %5}];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ suld.b.3d" M0 ".b8" M1 " d_, [%1, {%2, %3, %4, %5}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
@@ -217,7 +217,7 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -241,7 +241,7 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -269,7 +269,7 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_1(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d" M0 ".b8" M1 " d_, [%1, {%2, %3}];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ suld.b.a1d" M0 ".b8" M1 " d_, [%1, {%2, %3}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
@@ -303,7 +303,7 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -327,7 +327,7 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -355,7 +355,7 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_1(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1) {
     auto d_reg = detail::to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d" M0 ".b8" M1 " d_, [%1, {%2, %3, %4, %5}];\n\t" "cvt.u16.u8 %0, d_; }" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_, %0;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ suld.b.a2d" M0 ".b8" M1 " d_, [%1, {%2, %3, %4, %5}];\n\t" "cvt.u16.u8 %0, d_;\n\t" "}" : "+h"(d_reg) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
@@ -389,7 +389,7 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -413,7 +413,7 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     auto [d_reg] = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 d_0, %0;\n\t" "cvt.u8.u16 d_1, %1;\n\t" "cvt.u8.u16 d_2, %2;\n\t" "cvt.u8.u16 d_3, %3;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);

@@ -10,7 +10,7 @@ PTXGEN_DEVICE void guarded_sust_b_1d_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %2; setp.ne.b32 guard_, %3, 0; @guard_ sust.b.1d" M0 ".b8" M1 " [%0, {%1}], value_; }" : : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %2;\n\t" "setp.ne.b32 guard_, %3, 0;\n\t" "@guard_ sust.b.1d" M0 ".b8" M1 " [%0, {%1}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
@@ -37,7 +37,7 @@ PTXGEN_DEVICE void guarded_sust_b_1d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, %3; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
@@ -57,7 +57,7 @@ PTXGEN_DEVICE void guarded_sust_b_1d_written_out_2(
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, %3; cvt.u8.u16 value_2, %4; cvt.u8.u16 value_3, %5; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "cvt.u8.u16 value_2, %4;\n\t" "cvt.u8.u16 value_3, %5;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
@@ -81,7 +81,7 @@ PTXGEN_DEVICE void guarded_sust_b_2d_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %3; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d" M0 ".b8" M1 " [%0, {%1, %2}], value_; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %3;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ sust.b.2d" M0 ".b8" M1 " [%0, {%1, %2}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
@@ -108,7 +108,7 @@ PTXGEN_DEVICE void guarded_sust_b_2d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void guarded_sust_b_2d_written_out_2(
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
@@ -152,7 +152,7 @@ PTXGEN_DEVICE void guarded_sust_b_3d_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %5; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d" M0 ".b8" M1 " [%0, {%1, %2, %3, %4}], value_; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %5;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ sust.b.3d" M0 ".b8" M1 " [%0, {%1, %2, %3, %4}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
@@ -179,7 +179,7 @@ PTXGEN_DEVICE void guarded_sust_b_3d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
@@ -199,7 +199,7 @@ PTXGEN_DEVICE void guarded_sust_b_3d_written_out_2(
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
@@ -223,7 +223,7 @@ PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %3; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d" M0 ".b8" M1 " [%0, {%1, %2}], value_; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %3;\n\t" "setp.ne.b32 guard_, %4, 0;\n\t" "@guard_ sust.b.a1d" M0 ".b8" M1 " [%0, {%1, %2}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
@@ -250,7 +250,7 @@ PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "setp.ne.b32 guard_, %5, 0;\n\t" "@guard_ sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
@@ -270,7 +270,7 @@ PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_2(
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
@@ -294,7 +294,7 @@ PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_1(
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1) {
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %5; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d" M0 ".b8" M1 " [%0, {%1, %2, %3, %4}], value_; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_, %5;\n\t" "setp.ne.b32 guard_, %6, 0;\n\t" "@guard_ sust.b.a2d" M0 ".b8" M1 " [%0, {%1, %2, %3, %4}], value_;\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2) {
@@ -321,7 +321,7 @@ PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_2(
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "setp.ne.b32 guard_, %7, 0;\n\t" "@guard_ sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
@@ -341,7 +341,7 @@ PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_2(
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto [value_reg] = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" ".reg .pred guard_;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {

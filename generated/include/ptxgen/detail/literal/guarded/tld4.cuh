@@ -118,7 +118,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_5(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %8, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -126,7 +126,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_5(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %8, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -134,7 +134,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_5(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %8, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -151,7 +151,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_6(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -159,7 +159,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_6(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_6(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -184,7 +184,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_7(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -192,7 +192,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_7(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_7(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -217,7 +217,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_8(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -225,7 +225,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_8(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -233,7 +233,7 @@ PTXGEN_DEVICE void guarded_tld4_2d_written_out_8(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -303,7 +303,7 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_3(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -311,7 +311,7 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_3(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -319,7 +319,7 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_3(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -336,7 +336,7 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_4(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -344,7 +344,7 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_4(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -352,7 +352,7 @@ PTXGEN_DEVICE void guarded_tld4_cube_written_out_4(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -477,7 +477,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_5(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -485,7 +485,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_5(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -493,7 +493,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_5(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %9, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -510,7 +510,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_6(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -518,7 +518,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_6(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -526,7 +526,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_6(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -543,7 +543,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_7(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -551,7 +551,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_7(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -559,7 +559,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_7(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -576,7 +576,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_8(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %12, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -584,7 +584,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_8(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %12, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -592,7 +592,7 @@ PTXGEN_DEVICE void guarded_tld4_a2d_written_out_8(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %12, 0;\n\t" "@guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -663,7 +663,7 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_3(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -671,7 +671,7 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_3(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -679,7 +679,7 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_3(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %10, 0;\n\t" "@guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -696,7 +696,7 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_4(
   if constexpr (detail::is<'u', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -704,7 +704,7 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_4(
   } else if constexpr (detail::is<'s', 32, DType>) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);
@@ -712,7 +712,7 @@ PTXGEN_DEVICE void guarded_tld4_acube_written_out_4(
   } else if constexpr (detail::is<'f', 32, DType>) {
     auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred resident_;\n\t" ".reg .pred guard_;\n\t" "setp.ne.b32 resident_, %4, 0;\n\t" "setp.ne.b32 guard_, %11, 0;\n\t" "@guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_;\n\t" "}" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
     detail::copy(d, d_reg);

@@ -11,7 +11,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, %9, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2 {%0, %1}, %2, %3, %4, %5, accumulate_, %7, %8; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "setp.ne.b32 guard_, %9, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2 {%0, %1}, %2, %3, %4, %5, accumulate_, %7, %8;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -19,7 +26,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; setp.ne.b32 guard_, %11, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %8, 0;\n\t"
+      "setp.ne.b32 guard_, %11, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -27,7 +41,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %10, 0; setp.ne.b32 guard_, %13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5}, %6, %7, %8, %9, accumulate_, %11, %12; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %10, 0;\n\t"
+      "setp.ne.b32 guard_, %13, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5}, %6, %7, %8, %9, accumulate_, %11, %12;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -35,7 +56,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; setp.ne.b32 guard_, %15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_, %13, %14; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %12, 0;\n\t"
+      "setp.ne.b32 guard_, %15, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_, %13, %14;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -44,7 +72,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %14, 0; setp.ne.b32 guard_, %17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, %10, %11, %12, %13, accumulate_, %15, %16; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %14, 0;\n\t"
+      "setp.ne.b32 guard_, %17, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, %10, %11, %12, %13, accumulate_, %15, %16;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -52,7 +87,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, %18; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %16, 0;\n\t"
+      "setp.ne.b32 guard_, %19, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, %18;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -60,7 +102,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %18, 0; setp.ne.b32 guard_, %21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, %14, %15, %16, %17, accumulate_, %19, %20; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %18, 0;\n\t"
+      "setp.ne.b32 guard_, %21, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, %14, %15, %16, %17, accumulate_, %19, %20;\n\t"
+      "}"
       : PTXGEN_EACH_14("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -68,7 +117,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; setp.ne.b32 guard_, %23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, %22; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %20, 0;\n\t"
+      "setp.ne.b32 guard_, %23, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, %22;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -76,7 +132,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %22, 0; setp.ne.b32 guard_, %25, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, %18, %19, %20, %21, accumulate_, %23, %24; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %22, 0;\n\t"
+      "setp.ne.b32 guard_, %25, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, %18, %19, %20, %21, accumulate_, %23, %24;\n\t"
+      "}"
       : PTXGEN_EACH_18("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -84,7 +147,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %24, 0; setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, %26; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %24, 0;\n\t"
+      "setp.ne.b32 guard_, %27, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, %26;\n\t"
+      "}"
       : PTXGEN_EACH_20("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -92,7 +162,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %26, 0; setp.ne.b32 guard_, %29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, %22, %23, %24, %25, accumulate_, %27, %28; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %26, 0;\n\t"
+      "setp.ne.b32 guard_, %29, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, %22, %23, %24, %25, accumulate_, %27, %28;\n\t"
+      "}"
       : PTXGEN_EACH_22("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -100,7 +177,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; setp.ne.b32 guard_, %31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, %30; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %28, 0;\n\t"
+      "setp.ne.b32 guard_, %31, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, %30;\n\t"
+      "}"
       : PTXGEN_EACH_24("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -108,7 +192,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %30, 0; setp.ne.b32 guard_, %33, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, %26, %27, %28, %29, accumulate_, %31, %32; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %30, 0;\n\t"
+      "setp.ne.b32 guard_, %33, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, %26, %27, %28, %29, accumulate_, %31, %32;\n\t"
+      "}"
       : PTXGEN_EACH_26("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -116,7 +207,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %32, 0; setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, %34; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %32, 0;\n\t"
+      "setp.ne.b32 guard_, %35, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, %34;\n\t"
+      "}"
       : PTXGEN_EACH_28("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -124,7 +222,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %34, 0; setp.ne.b32 guard_, %37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, %30, %31, %32, %33, accumulate_, %35, %36; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %34, 0;\n\t"
+      "setp.ne.b32 guard_, %37, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, %30, %31, %32, %33, accumulate_, %35, %36;\n\t"
+      "}"
       : PTXGEN_EACH_30("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -132,7 +237,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; setp.ne.b32 guard_, %39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, %38; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %36, 0;\n\t"
+      "setp.ne.b32 guard_, %39, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, %38;\n\t"
+      "}"
       : PTXGEN_EACH_32("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -140,7 +252,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %38, 0; setp.ne.b32 guard_, %41, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, %34, %35, %36, %37, accumulate_, %39, %40; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %38, 0;\n\t"
+      "setp.ne.b32 guard_, %41, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, %34, %35, %36, %37, accumulate_, %39, %40;\n\t"
+      "}"
       : PTXGEN_EACH_34("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -148,7 +267,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %40, 0; setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, %42; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %40, 0;\n\t"
+      "setp.ne.b32 guard_, %43, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, %42;\n\t"
+      "}"
       : PTXGEN_EACH_36("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -156,7 +282,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %42, 0; setp.ne.b32 guard_, %45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, %38, %39, %40, %41, accumulate_, %43, %44; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %42, 0;\n\t"
+      "setp.ne.b32 guard_, %45, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, %38, %39, %40, %41, accumulate_, %43, %44;\n\t"
+      "}"
       : PTXGEN_EACH_38("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -164,7 +297,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; setp.ne.b32 guard_, %47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, %46; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %44, 0;\n\t"
+      "setp.ne.b32 guard_, %47, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, %46;\n\t"
+      "}"
       : PTXGEN_EACH_40("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -172,7 +312,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %46, 0; setp.ne.b32 guard_, %49, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, %42, %43, %44, %45, accumulate_, %47, %48; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %46, 0;\n\t"
+      "setp.ne.b32 guard_, %49, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, %42, %43, %44, %45, accumulate_, %47, %48;\n\t"
+      "}"
       : PTXGEN_EACH_42("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -180,7 +327,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %48, 0; setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, %50; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %48, 0;\n\t"
+      "setp.ne.b32 guard_, %51, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, %50;\n\t"
+      "}"
       : PTXGEN_EACH_44("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -188,7 +342,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %50, 0; setp.ne.b32 guard_, %53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, %46, %47, %48, %49, accumulate_, %51, %52; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %50, 0;\n\t"
+      "setp.ne.b32 guard_, %53, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, %46, %47, %48, %49, accumulate_, %51, %52;\n\t"
+      "}"
       : PTXGEN_EACH_46("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -196,7 +357,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; setp.ne.b32 guard_, %55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, %54; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %52, 0;\n\t"
+      "setp.ne.b32 guard_, %55, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, %54;\n\t"
+      "}"
       : PTXGEN_EACH_48("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -204,7 +372,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %54, 0; setp.ne.b32 guard_, %57, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, %50, %51, %52, %53, accumulate_, %55, %56; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %54, 0;\n\t"
+      "setp.ne.b32 guard_, %57, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, %50, %51, %52, %53, accumulate_, %55, %56;\n\t"
+      "}"
       : PTXGEN_EACH_50("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -212,7 +387,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %56, 0; setp.ne.b32 guard_, %59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, %58; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %56, 0;\n\t"
+      "setp.ne.b32 guard_, %59, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, %58;\n\t"
+      "}"
       : PTXGEN_EACH_52("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -220,7 +402,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %58, 0; setp.ne.b32 guard_, %61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, %54, %55, %56, %57, accumulate_, %59, %60; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %58, 0;\n\t"
+      "setp.ne.b32 guard_, %61, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, %54, %55, %56, %57, accumulate_, %59, %60;\n\t"
+      "}"
       : PTXGEN_EACH_54("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -228,7 +417,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; setp.ne.b32 guard_, %63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, %62; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %60, 0;\n\t"
+      "setp.ne.b32 guard_, %63, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, %62;\n\t"
+      "}"
       : PTXGEN_EACH_56("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -236,7 +432,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %62, 0; setp.ne.b32 guard_, %65, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, %58, %59, %60, %61, accumulate_, %63, %64; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %62, 0;\n\t"
+      "setp.ne.b32 guard_, %65, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, %58, %59, %60, %61, accumulate_, %63, %64;\n\t"
+      "}"
       : PTXGEN_EACH_58("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -244,7 +447,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %64, 0; setp.ne.b32 guard_, %67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, %66; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %64, 0;\n\t"
+      "setp.ne.b32 guard_, %67, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, %66;\n\t"
+      "}"
       : PTXGEN_EACH_60("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -252,7 +462,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %66, 0; setp.ne.b32 guard_, %69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, %62, %63, %64, %65, accumulate_, %67, %68; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %66, 0;\n\t"
+      "setp.ne.b32 guard_, %69, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, %62, %63, %64, %65, accumulate_, %67, %68;\n\t"
+      "}"
       : PTXGEN_EACH_62("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -260,7 +477,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_1(
     detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %68, 0; setp.ne.b32 guard_, %71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, %70; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %68, 0;\n\t"
+      "setp.ne.b32 guard_, %71, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, %70;\n\t"
+      "}"
       : PTXGEN_EACH_64("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
@@ -281,7 +505,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   if constexpr (DCount == 2) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; setp.ne.b32 guard_, %12, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2 {%0, %1}, {%2, %3, %4, %5}, %6, %7, %8, accumulate_, %10, %11; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "setp.ne.b32 guard_, %12, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2 {%0, %1}, {%2, %3, %4, %5}, %6, %7, %8, accumulate_, %10, %11;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -291,7 +522,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 4) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %11, 0; setp.ne.b32 guard_, %14, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %11, 0;\n\t"
+      "setp.ne.b32 guard_, %14, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -301,7 +539,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 6) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; setp.ne.b32 guard_, %16, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, %11, %12, accumulate_, %14, %15; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "setp.ne.b32 guard_, %16, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, %9}, %10, %11, %12, accumulate_, %14, %15;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -311,7 +556,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 8) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %15, 0; setp.ne.b32 guard_, %18, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %15, 0;\n\t"
+      "setp.ne.b32 guard_, %18, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64.f16.e4m3.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17;\n\t"
+      "}"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
         "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
@@ -322,7 +574,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 10) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; setp.ne.b32 guard_, %20, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, %15, %16, accumulate_, %18, %19; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %17, 0;\n\t"
+      "setp.ne.b32 guard_, %20, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, %15, %16, accumulate_, %18, %19;\n\t"
+      "}"
       : PTXGEN_EACH_10("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -332,7 +591,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 12) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %19, 0; setp.ne.b32 guard_, %22, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %19, 0;\n\t"
+      "setp.ne.b32 guard_, %22, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21;\n\t"
+      "}"
       : PTXGEN_EACH_12("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -342,7 +608,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 14) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; setp.ne.b32 guard_, %24, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, %19, %20, accumulate_, %22, %23; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %21, 0;\n\t"
+      "setp.ne.b32 guard_, %24, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, %19, %20, accumulate_, %22, %23;\n\t"
+      "}"
       : PTXGEN_EACH_14("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -352,7 +625,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 16) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %23, 0; setp.ne.b32 guard_, %26, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %23, 0;\n\t"
+      "setp.ne.b32 guard_, %26, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25;\n\t"
+      "}"
       : PTXGEN_EACH_16("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -362,7 +642,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 18) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; setp.ne.b32 guard_, %28, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, %23, %24, accumulate_, %26, %27; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %25, 0;\n\t"
+      "setp.ne.b32 guard_, %28, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, %23, %24, accumulate_, %26, %27;\n\t"
+      "}"
       : PTXGEN_EACH_18("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -372,7 +659,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 20) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %27, 0; setp.ne.b32 guard_, %30, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %27, 0;\n\t"
+      "setp.ne.b32 guard_, %30, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29;\n\t"
+      "}"
       : PTXGEN_EACH_20("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -382,7 +676,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 22) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; setp.ne.b32 guard_, %32, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, %27, %28, accumulate_, %30, %31; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %29, 0;\n\t"
+      "setp.ne.b32 guard_, %32, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, %27, %28, accumulate_, %30, %31;\n\t"
+      "}"
       : PTXGEN_EACH_22("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -392,7 +693,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 24) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %31, 0; setp.ne.b32 guard_, %34, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %31, 0;\n\t"
+      "setp.ne.b32 guard_, %34, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33;\n\t"
+      "}"
       : PTXGEN_EACH_24("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -402,7 +710,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 26) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; setp.ne.b32 guard_, %36, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, %31, %32, accumulate_, %34, %35; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %33, 0;\n\t"
+      "setp.ne.b32 guard_, %36, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, %31, %32, accumulate_, %34, %35;\n\t"
+      "}"
       : PTXGEN_EACH_26("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -412,7 +727,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 28) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %35, 0; setp.ne.b32 guard_, %38, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %35, 0;\n\t"
+      "setp.ne.b32 guard_, %38, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37;\n\t"
+      "}"
       : PTXGEN_EACH_28("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -422,7 +744,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 30) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; setp.ne.b32 guard_, %40, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, %35, %36, accumulate_, %38, %39; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %37, 0;\n\t"
+      "setp.ne.b32 guard_, %40, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, %35, %36, accumulate_, %38, %39;\n\t"
+      "}"
       : PTXGEN_EACH_30("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -432,7 +761,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 32) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %39, 0; setp.ne.b32 guard_, %42, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %39, 0;\n\t"
+      "setp.ne.b32 guard_, %42, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41;\n\t"
+      "}"
       : PTXGEN_EACH_32("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -442,7 +778,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 34) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; setp.ne.b32 guard_, %44, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, %39, %40, accumulate_, %42, %43; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %41, 0;\n\t"
+      "setp.ne.b32 guard_, %44, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, %39, %40, accumulate_, %42, %43;\n\t"
+      "}"
       : PTXGEN_EACH_34("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -452,7 +795,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 36) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %43, 0; setp.ne.b32 guard_, %46, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %43, 0;\n\t"
+      "setp.ne.b32 guard_, %46, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45;\n\t"
+      "}"
       : PTXGEN_EACH_36("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -462,7 +812,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 38) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; setp.ne.b32 guard_, %48, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, %43, %44, accumulate_, %46, %47; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %45, 0;\n\t"
+      "setp.ne.b32 guard_, %48, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, %43, %44, accumulate_, %46, %47;\n\t"
+      "}"
       : PTXGEN_EACH_38("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -472,7 +829,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 40) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %47, 0; setp.ne.b32 guard_, %50, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %47, 0;\n\t"
+      "setp.ne.b32 guard_, %50, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49;\n\t"
+      "}"
       : PTXGEN_EACH_40("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -482,7 +846,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 42) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; setp.ne.b32 guard_, %52, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, %47, %48, accumulate_, %50, %51; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %49, 0;\n\t"
+      "setp.ne.b32 guard_, %52, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, %47, %48, accumulate_, %50, %51;\n\t"
+      "}"
       : PTXGEN_EACH_42("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -492,7 +863,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 44) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %51, 0; setp.ne.b32 guard_, %54, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %51, 0;\n\t"
+      "setp.ne.b32 guard_, %54, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53;\n\t"
+      "}"
       : PTXGEN_EACH_44("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -502,7 +880,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 46) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; setp.ne.b32 guard_, %56, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, %51, %52, accumulate_, %54, %55; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %53, 0;\n\t"
+      "setp.ne.b32 guard_, %56, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, %51, %52, accumulate_, %54, %55;\n\t"
+      "}"
       : PTXGEN_EACH_46("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -512,7 +897,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 48) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %55, 0; setp.ne.b32 guard_, %58, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %55, 0;\n\t"
+      "setp.ne.b32 guard_, %58, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57;\n\t"
+      "}"
       : PTXGEN_EACH_48("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -522,7 +914,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 50) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; setp.ne.b32 guard_, %60, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, %55, %56, accumulate_, %58, %59; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %57, 0;\n\t"
+      "setp.ne.b32 guard_, %60, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, %55, %56, accumulate_, %58, %59;\n\t"
+      "}"
       : PTXGEN_EACH_50("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -532,7 +931,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 52) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %59, 0; setp.ne.b32 guard_, %62, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %59, 0;\n\t"
+      "setp.ne.b32 guard_, %62, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61;\n\t"
+      "}"
       : PTXGEN_EACH_52("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -542,7 +948,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 54) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; setp.ne.b32 guard_, %64, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, %59, %60, accumulate_, %62, %63; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %61, 0;\n\t"
+      "setp.ne.b32 guard_, %64, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, %59, %60, accumulate_, %62, %63;\n\t"
+      "}"
       : PTXGEN_EACH_54("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -552,7 +965,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 56) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %63, 0; setp.ne.b32 guard_, %66, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %63, 0;\n\t"
+      "setp.ne.b32 guard_, %66, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65;\n\t"
+      "}"
       : PTXGEN_EACH_56("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -562,7 +982,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 58) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; setp.ne.b32 guard_, %68, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, %63, %64, accumulate_, %66, %67; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %65, 0;\n\t"
+      "setp.ne.b32 guard_, %68, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, %63, %64, accumulate_, %66, %67;\n\t"
+      "}"
       : PTXGEN_EACH_58("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -572,7 +999,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 60) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %67, 0; setp.ne.b32 guard_, %70, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %67, 0;\n\t"
+      "setp.ne.b32 guard_, %70, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69;\n\t"
+      "}"
       : PTXGEN_EACH_60("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -582,7 +1016,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 62) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; setp.ne.b32 guard_, %72, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, %67, %68, accumulate_, %70, %71; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %69, 0;\n\t"
+      "setp.ne.b32 guard_, %72, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, %67, %68, accumulate_, %70, %71;\n\t"
+      "}"
       : PTXGEN_EACH_62("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
@@ -592,7 +1033,14 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f16_e4m3_e5m2_written_out_2(
   } else if constexpr (DCount == 64) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [a_reg] = detail::each_to<uint32_t>(a);
-    asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %71, 0; setp.ne.b32 guard_, %74, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73; }"
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      ".reg .pred guard_;\n\t"
+      "setp.ne.b32 accumulate_, %71, 0;\n\t"
+      "setp.ne.b32 guard_, %74, 0;\n\t"
+      "@guard_ wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73;\n\t"
+      "}"
       : PTXGEN_EACH_64("+r", d_reg)
       : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
