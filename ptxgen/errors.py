@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -92,6 +91,8 @@ def listing(items: Iterable[str], last: str = "or") -> str:
 
 def unknown(what: str, word: str, valid: Iterable[str]) -> str:
     """The message for a word that is not among the valid ones, with the nearest of them."""
+    import difflib
+
     options = sorted(set(valid))
     if close := difflib.get_close_matches(word, options, n=1, cutoff=0.5):
         return f"unknown {what} {word!r}; did you mean {close[0]!r}?"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import re
-import tomllib
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -59,6 +58,8 @@ def settings_file(start: Path = Path()) -> Path | None:
 
 def read(path: Path, folder: Path | None = None) -> Settings:
     """Paths in the file start from `folder`, which is by default the file's own."""
+    import tomllib  # slow to import, and many commands have no settings file
+
     folder = folder or path.parent
     try:
         content = path.read_bytes()

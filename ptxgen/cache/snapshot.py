@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from ptxgen import bundled
 from ptxgen.folders import contents, is_instruction, is_yaml
@@ -15,6 +16,7 @@ from ptxgen.settings import Settings
 
 # The libraries whose release can change a result, each with its file that states the release.
 _VERSION_FILES = {"jinja2": "__init__.py", "pydantic": "version.py", "yaml": "__init__.py"}
+_MAX_BYTES = 2**24  # ptxgen takes no input that is larger
 
 
 class Snapshot:
@@ -37,10 +39,12 @@ class Snapshot:
         self.shared = digest(self.code, [(str(path), self._add(str(path))) for path in shared])
 
     def _add(self, path: str) -> str:
-        self._states[path] = _state(path)
+        state = self._states[path] = _state(path)
+        # To ask for far more bytes than a file has is slow. A pipe states no size.
+        size = min(state.size, _MAX_BYTES) if state and state.size else _MAX_BYTES
         try:
             with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - for some 600 files, pathlib's time counts
-                content = hashlib.sha256(file.read(2**24)).hexdigest()  # ptxgen takes no input that is larger
+                content = hashlib.sha256(file.read(size)).hexdigest()
         except OSError as error:
             content = f"{error.strerror}"
         self._digests[path] = content
@@ -65,12 +69,19 @@ def _is_table(path: Path, folder: Path) -> bool:
     return is_yaml(path) or (path.suffix == ".json" and path.parent == folder)
 
 
-def _state(path: str) -> tuple[int, ...] | None:
+class _State(NamedTuple):
+    inode: int
+    size: int
+    modified: int
+    changed: int
+
+
+def _state(path: str) -> _State | None:
     try:
         status = os.stat(path)  # noqa: PTH116
     except OSError:
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return _State(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _code() -> list[str]:

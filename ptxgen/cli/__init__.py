@@ -58,6 +58,9 @@ class _Commands(click.Group):
             click.echo("ptxgen: error: out of memory; work on fewer instructions at a time", err=True)
             ctx.exit(BAD_INPUT)
         finally:
+            # This makes every object an old one. Otherwise the next allocation would start a search of them all.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 
