@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ptxgen.errors import InputError
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(NamedTuple):
     folders: list[Path]  # the root too
     files: list[Path]
 

@@ -8,7 +8,7 @@ that they keep their values where the condition is false.
 from __future__ import annotations
 
 from collections.abc import Container
-from dataclasses import replace
+from functools import lru_cache
 
 from ptxgen.asm.statement import Statement
 from ptxgen.spec.model import Line, Ref
@@ -18,19 +18,21 @@ from ptxgen.spec.tables import Type
 
 def guarded(statement: Statement, predicate: Type) -> tuple[Statement, Operand]:
     """The guarded statement, and its new last operand. `predicate` is the type `pred` of the tables."""
-    guard = Operand(unused("guard", statement.operands), "in", "Whether the instruction runs.", predicate)
+    guard = _guard(unused("guard", statement.operands), predicate)
     first, *others = statement.lines
     if others or first.guard:
         skip = unused("skip", {*statement.operands, *(line.label for line in statement.lines)})
         jump = Line("", ("@!", Ref(guard), " "), ("bra",), (skip,))
         lines = [jump, *statement.lines, Line(skip, (), (), ())]
     else:
-        lines = [replace(first, guard=("@", Ref(guard), " "))]
-    operands = {
-        name: replace(operand, role="inout") if operand.role == "out" else operand
-        for name, operand in statement.operands.items()
-    }
+        lines = [Line(first.label, ("@", Ref(guard), " "), first.opcode, first.operands, first.source)]
+    operands = {name: operand.keeping_its_value for name, operand in statement.operands.items()}
     return Statement(lines, operands | {guard.name: guard}, statement.effect), guard
+
+
+@lru_cache(maxsize=16)
+def _guard(name: str, predicate: Type) -> Operand:
+    return Operand(name, "in", "Whether the instruction runs.", predicate)
 
 
 def unused(name: str, taken: Container[str]) -> str:

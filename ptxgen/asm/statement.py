@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from ptxgen.asm import registers
@@ -22,12 +22,15 @@ class Constraint:
     initialised: bool  # the statement needs the value that they hold when it starts
     early: bool = False  # written while an input may still be read
 
-    @property
+    @cached_property
     def modifiers(self) -> str:
         """Empty for an input; otherwise `=`, `+`, `=&` or `+&`."""
         if not self.written:
             return ""
         return ("+" if self.initialised else "=") + ("&" if self.early else "")
+
+
+_BY_ROLE = {"in": Constraint(False, True), "out": Constraint(True, False), "inout": Constraint(True, True)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +59,11 @@ class Statement:
     @cached_property
     def constraints(self) -> dict[str, Constraint]:
         """For each operand that the caller's registers carry."""
-        bound = [operand for operand in self.operands.values() if operand.role in ("in", "out", "inout")]
+        bound = [operand for operand in self.operands.values() if operand.role in _BY_ROLE]
         may_skip_output = self.lines[0].guard and any(operand.role == "out" for operand in bound)
         if len(self.lines) == 1 and not (may_skip_output or self.lines[0].uses):
             # A lone instruction is its own definition, and there are tens of thousands of them.
-            return {operand.name: Constraint(operand.role != "in", operand.role != "out") for operand in bound}
+            return {operand.name: _BY_ROLE[operand.role] for operand in bound}
         flow = self.flow
         elements = {operand.name: registers.of_operand(operand) for operand in bound}
         written = {operand.name for operand in bound if operand.role != "in"}
@@ -74,6 +77,12 @@ class Statement:
             )
             for operand in bound
         }
+
+    @property
+    def written_first(self) -> list[Operand]:
+        """The operands in the order in which an asm statement binds them."""
+        written = {name: self.operands[name] for name, constraint in self.constraints.items() if constraint.written}
+        return list((written | self.operands).values())
 
 
 def _steps(lines: list[Line]) -> Iterator[Step]:
@@ -136,7 +145,4 @@ def _as_passed(operands: dict[str, Operand], lines: list[Line]) -> dict[str, Ope
             certain.update(part.operand.name for part in line.operands if isinstance(part, Ref))
         if target := jump_target(line, ahead):
             skipping.add(target)
-    return {
-        name: replace(operand, role="inout") if operand.role == "out" and name not in certain else operand
-        for name, operand in operands.items()
-    }
+    return {name: operand if name in certain else operand.keeping_its_value for name, operand in operands.items()}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ptxgen.asm.registers import braced
 from ptxgen.asm.statement import Constraint
@@ -12,12 +12,13 @@ from ptxgen.cxx import names
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Parameter, Signature, own_type
 from ptxgen.errors import InputError
-from ptxgen.spec.model import Open, Part, Ref
+from ptxgen.spec.model import Open, Ref
 from ptxgen.spec.operands import Operand
 
 WIDTH = 108
 # Vectors of these lengths are written with the macros of `detail/lists.cuh`.
 LIST_LENGTHS = (*range(10, 64, 2), *range(64, 129, 4))
+_HAS_LIST = frozenset(LIST_LENGTHS)
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class Statement:
 
     @cached_property
     def open_slots(self) -> list[str]:
-        return list(dict.fromkeys(part.slot for line in self.text for part in line if isinstance(part, Open)))
+        return list({part.slot: None for line in self.text for part in line if type(part) is Open})
 
     def as_macro(self) -> str:
         """The parameters and body of a macro that takes each open slot's text."""
@@ -154,12 +155,22 @@ def statement(leaf: Leaf, signature: Signature, macro: str, staged: bool = False
     return _Builder(leaf, signature, macro, staged).build()
 
 
-def _compact(block: Statement) -> Statement:
+def _compact(block: Statement) -> None:
     """Puts a guarded instruction on one line with its braces and its predicate, as it is written by hand."""
     number, place = block.opcode_at
     opening = [f"{line[0]} " for line in block.text[:number]]
     text = [[*opening, *block.text[number], " }"]]
-    return replace(block, text=text, opcode_at=(0, slice(place.start + number, place.stop + number)))
+    block.text, block.opcode_at = text, (0, slice(place.start + number, place.stop + number))
+
+
+@lru_cache(maxsize=4096)
+def _bindings(constraint: str, value: str, length: int) -> Sequence[str]:
+    return [f'"{constraint}"({value}[{n}])' for n in range(length)] or [f'"{constraint}"({value})']
+
+
+@lru_cache(maxsize=4096)
+def _numbered(first: int, count: int) -> Sequence[str]:
+    return [f"%{number}" for number in range(first, first + count)]
 
 
 class _Builder:
@@ -171,7 +182,7 @@ class _Builder:
         if signature.guard:
             self.parameters[next(reversed(leaf.operands))] = signature.guard
         self.result = Statement(macro, effect=leaf.form.effect)
-        self.registers: dict[str, list[str]] = {}
+        self.registers: dict[str, Sequence[str]] = {}
         self.declared: list[str] = []
         self.loads: list[str] = []
         self.stores: list[str] = []
@@ -179,8 +190,7 @@ class _Builder:
 
     def build(self) -> Statement:
         result, lines = self.result, self.leaf.lines
-        written = {name for name, constraint in self.leaf.statement.constraints.items() if constraint.written}
-        for operand in sorted(self.leaf.operands.values(), key=lambda operand: operand.name not in written):
+        for operand in self.leaf.statement.written_first:
             parameter = self.parameters.get(operand.name)
             if operand.role == "local":
                 self.registers[operand.name] = self.temporaries(operand.name, operand.register, operand.count)
@@ -197,34 +207,34 @@ class _Builder:
         result.text = [[line] for line in opening + self.declared + self.loads]
         start = len(lines[0].guard)
         result.opcode_at = len(result.text), slice(start, start + len(lines[0].opcode))
-        result.text += [list(map(self.spell, line.parts)) for line in lines]
+        for line in lines:
+            result.text.append([p.replace("%", "%%") if isinstance(p, str) else self.spell(p) for p in line.parts])
         result.text += [[line] for line in self.stores + (["}"] if is_block else [])]
         result.after += self.returned
-        has_only_a_guard = self.signature.guard and len(self.declared) == len(lines) == 1
-        return _compact(result) if has_only_a_guard else result
+        if self.signature.guard and len(self.declared) == len(lines) == 1:
+            _compact(result)
+        return result
 
-    def bind(self, section: list[str], constraint: str, value: str, length: int = 0) -> list[str]:
+    def bind(self, section: list[str], constraint: str, value: str, length: int = 0) -> Sequence[str]:
         """Adds a register, or an array of `length`, to the outputs or the inputs, and gives their names in the text."""
         result, count = self.result, length or 1
-        if length in LIST_LENGTHS:
+        if length in _HAS_LIST:
             result.supports.add("lists")
             section.append(f'{result.macro}_EACH_{length}("{constraint}", {value})')
         else:
-            section += [f'"{constraint}"({value}[{n}])' for n in range(length)] or [f'"{constraint}"({value})']
+            section += _bindings(constraint, value, length)
         result.operands += count
-        return [f"%{number}" for number in range(result.operands - count, result.operands)]
+        return _numbered(result.operands - count, count)
 
     def temporaries(self, name: str, register: str, count: int | None) -> list[str]:
         self.declared.append(f".reg .{register} {name}{f'<{count}>' if count else ''};")
         return [f"{name}{n}" for n in range(count)] if count else [name]
 
-    def spell(self, part: Part) -> Text:
-        if isinstance(part, str):
-            return part.replace("%", "%%")
+    def spell(self, part: Ref | Open) -> Text:
         if not isinstance(part, Ref):
             return part
         registers = self.registers[part.operand.name]
-        if part.index is None and len(registers) in LIST_LENGTHS and registers[0] == "%0":
+        if part.index is None and len(registers) in _HAS_LIST and registers[0] == "%0":
             return FirstOperands(len(registers))
         return braced(registers) if part.operand.count and part.index is None else registers[part.index or 0]
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
+from typing import NamedTuple
 
 from ptxgen.cxx import names, tags
 from ptxgen.cxx.demands import Demand, TypeClass
@@ -21,8 +21,7 @@ from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """The forms of one case to which the same requirements of the spec apply."""
 
     requirements: tuple[Gate, ...]
@@ -48,8 +47,7 @@ class Case:
         self.slots += [hinted.get(family) for family in signature.hints]
         columns = []
         for slot, selector in zip(self.slots, selectors, strict=True):
-            index = {spelling: n for n, tag in enumerate(selector.family.tags) for spelling in tag.spellings}
-            index[""] = ABSENT
+            index = tags.indexes(selector.family)
             at = leaf.variant.product.columns[slot.name] if slot else 0
             columns.append(
                 list(map(index.__getitem__, map(itemgetter(at), leaf.rows))) if slot else [ABSENT] * len(leaf.rows)

@@ -7,7 +7,7 @@ tests them as `sizeof(DType) == 4 && DCount == 4`.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.errors import listing
 from ptxgen.spec.operands import Operand
@@ -15,8 +15,7 @@ from ptxgen.spec.operands import Operand
 _INTEGERS = ("unsigned", "signed", "integer")
 
 
-@dataclass(frozen=True)
-class TypeClass:
+class TypeClass(NamedTuple):
     """The C++ types that an operand takes: the unsigned ones of 32 bits, any of 16 bits, or `__half` alone."""
 
     kind: str  # unsigned, signed, integer, float, bool, `bits` for any type, or `exact` for the one named by `cxx`
@@ -55,8 +54,7 @@ def class_words(classes: Iterable[TypeClass]) -> str:
     return listing([*named, f"any type of {listing(sizes)} bytes"] if sizes else named)
 
 
-@dataclass(frozen=True)
-class Demand:
+class Demand(NamedTuple):
     subject: str  # the C++ type or constant that is tested, such as `DType` or `DCount`
     wanted: TypeClass | int  # a number for a length
     is_pointee: bool = False  # what an address points to may be `void` or incomplete, and then has no `sizeof`

@@ -14,6 +14,7 @@ from functools import cached_property
 from ptxgen.asm import guard as guards
 from ptxgen.cxx import names, sharing
 from ptxgen.cxx.body import Body, Branch, statements
+from ptxgen.cxx.cases import Dispatch
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.signature import Parameter, Signature
@@ -39,6 +40,10 @@ class GuardedWrapper(Wrapper):
     @property
     def may_share(self) -> bool:
         return self.plain.may_share
+
+    @cached_property
+    def _full_dispatch(self) -> Dispatch:
+        return self.plain._full_dispatch
 
     @cached_property
     def logic(self) -> Body:

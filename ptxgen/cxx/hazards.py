@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.cxx import availability, tags
 from ptxgen.cxx.cases import Case
@@ -29,8 +29,7 @@ _FLAG_TESTS = {
 }
 
 
-@dataclass(frozen=True)
-class HazardWarning:
+class HazardWarning(NamedTuple):
     macro: str  # what wrappers call
     function: str  # the deprecated one
     switch: str  # the macro that a user defines to turn it off

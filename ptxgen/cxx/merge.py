@@ -33,11 +33,7 @@ def merged(leaves: Sequence[Leaf], arguments: Sequence[Argument]) -> list[Leaf]:
     """The leaves with `arguments`' tags, those with the same asm but for tags as one."""
     groups: dict[object, list[Leaf]] = {}
     for leaf in leaves:
-        # A pointer into global memory is its own generic address.
-        operands = tuple(
-            replace(operand, space="generic") if operand.space == "global" else operand
-            for operand in leaf.operands.values()
-        )
+        operands = tuple([operand.generic for operand in leaf.operands.values()])
         parts = (part for line in leaf.form.lines(leaf.spliceable) for part in line.parts)
         text = tuple((part.operand.name, part.index) if isinstance(part, Ref) else part for part in parts)
         groups.setdefault((leaf.variant, leaf.call, leaf.form.effect, operands, text), []).append(leaf)

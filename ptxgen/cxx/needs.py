@@ -7,7 +7,8 @@ and for `.b128` only from PTX 8.3 on. Each of those is one `Need`, with a C++ te
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from ptxgen.cxx import checks, demands, tags
 from ptxgen.cxx.cases import Case, Dispatch, Group
@@ -19,8 +20,7 @@ from ptxgen.spec.gates import Gate
 _LONGEST_WORDS = 60
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(NamedTuple):
     """A gate that must be open for some calls."""
 
     gate: Gate
@@ -29,14 +29,14 @@ class Need:
     features: tuple[str, ...] = ()  # tags and types whose own macros may test this gate
 
 
-@dataclass(frozen=True)
-class _TagTest:
+class _TagTest(NamedTuple):
     test: str
     said: str
     box: Box  # holds every combination that passes the test
 
 
-def of(dispatch: Dispatch) -> list[Need]:
+@lru_cache(maxsize=1024)
+def of(dispatch: Dispatch) -> Sequence[Need]:
     """One of these is unmet exactly where the form that a call selects does not exist.
 
     The narrowest come first, because a build that stops at one refusal shows only the first.
@@ -130,11 +130,14 @@ def _selecting(case: Case, dispatch: Dispatch) -> list[str]:
 def _unchecked(group: Group, dispatch: Dispatch) -> list[Gate]:
     if group.gate == dispatch.gate:
         return []
-    targets, by_tags = dispatch.tables.targets, zip(dispatch.tag_gates, group.box, strict=True)
-    checked = targets.meet(
-        (dispatch.gate, *(targets.join(by_tag[tag] for tag in chosen) for by_tag, chosen in by_tags))
-    )
-    return [gate for gate in group.requirements if targets.meet((checked, gate)) != checked]
+    checked, meet = _checked_by_tags(group.box, dispatch), dispatch.tables.targets.meet
+    return [gate for gate in group.requirements if meet((checked, gate)) != checked]
+
+
+@lru_cache(maxsize=1024)
+def _checked_by_tags(box: Box, dispatch: Dispatch) -> Gate:
+    targets, by_tags = dispatch.tables.targets, zip(dispatch.tag_gates, box, strict=True)
+    return targets.meet((dispatch.gate, *[targets.join(map(by_tag.__getitem__, chosen)) for by_tag, chosen in by_tags]))
 
 
 def _tags_needing(gate: Gate, groups: Sequence[Group], dispatch: Dispatch) -> _TagTest:

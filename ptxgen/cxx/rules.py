@@ -14,7 +14,7 @@ import functools
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.cxx.tags import ABSENT, Box, Combination, Selector
 
@@ -22,8 +22,7 @@ from ptxgen.cxx.tags import ABSENT, Box, Combination, Selector
 _MOST_COMBINATIONS = 5000
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """None of `tags` of the selector at `position` goes with one of `other_tags` of the one at `other_position`."""
 
     position: int
@@ -48,8 +47,7 @@ class Rule:
         return f"{subject} cannot go with {selectors[second].phrase(other_tags, domain[second])}"
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(NamedTuple):
     rules: tuple[Rule, ...]
     boxes: tuple[Box | None, ...]  # for each case, a box in which the rules leave exactly its forms, if there is one
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from ptxgen.errors import listing
 from ptxgen.spec.tables import Family
@@ -19,8 +19,7 @@ Combination = tuple[int, ...]
 Box = tuple[tuple[int, ...], ...]
 
 
-@dataclass(frozen=True)
-class Selector:
+class Selector(NamedTuple):
     """A tag parameter or a hint, as the C++ constant that holds it."""
 
     constant: str
@@ -62,9 +61,15 @@ class Selector:
         return listing(f"no {family.name}" if index == ABSENT else family.tags[index].name for index in indexes)
 
 
+@functools.lru_cache(maxsize=256)
+def indexes(family: Family) -> Mapping[str, int]:
+    """The number that a combination has for each value of a slot."""
+    return {spelling: n for n, tag in enumerate(family.tags) for spelling in tag.spellings} | {"": ABSENT}
+
+
 def bounds(combinations: Iterable[Combination]) -> Box:
     """The smallest box around the combinations."""
-    return tuple(tuple(sorted(set(column))) for column in zip(*combinations, strict=True))
+    return tuple(map(tuple, map(sorted, map(set, zip(*combinations, strict=True)))))
 
 
 @functools.lru_cache(maxsize=4096)

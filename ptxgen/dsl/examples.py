@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.dsl.spelling import python_call
@@ -12,8 +13,7 @@ from ptxgen.spec.model import Form, Variant
 MOST_VARIANTS = 8
 
 
-@dataclass(frozen=True)
-class Examples:
+class Examples(NamedTuple):
     lines: list[str]  # Python, with a comment before each call that says what it emits
     languages: str  # a sentence that says which kernel languages have the instruction
 

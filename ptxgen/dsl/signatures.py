@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.lowering import Lowered
@@ -17,14 +17,12 @@ _TAKES = {"bool": "Predicate", "float": "Float", "bits": "Bits", "opaque": "Bits
 _RETURNS = {"bool": "PredicateValue", "float": "FloatValue", "bits": "Value", "opaque": "Value"}
 
 
-@dataclass(frozen=True)
-class Overload:
+class Overload(NamedTuple):
     parameters: tuple[tuple[str, str, str], ...]  # each a name, an annotation and a default
     result: str
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     """Serves for every function that takes and returns the same, and has the same description."""
 
     overloads: tuple[Overload, ...]

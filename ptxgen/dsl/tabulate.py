@@ -30,7 +30,7 @@ def facts(shared: Tables) -> tables.Facts:
         {name: tables.Type(type_.name, type_.kind, type_.bits, type_.meaning) for name, type_ in shared.types.items()},
         operands.SPACES,
         {family.name: {short_name(family, tag): tag.spellings for tag in family.tags} for family in families},
-        tuple(tag.spellings[0] for family in families for tag in family.tags if not tag.text),
+        tuple(spelling for family in families for spelling in family.silent),
         {
             name: tables.Target(target.first, " ".join(other.name for other in targets.covered(target)))
             for name, target in targets.by_name.items()

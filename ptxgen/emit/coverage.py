@@ -5,14 +5,13 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.emit.entries import Entry, target_numbers
 from ptxgen.spec.gates import Targets
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     name: str  # fit for a file name; empty for specs that lie in no folder
     instructions: list[Entry]
 
@@ -23,8 +22,7 @@ class Section:
         return words if is_mnemonic else words.capitalize()
 
 
-@dataclass(frozen=True)
-class Coverage:
+class Coverage(NamedTuple):
     columns: list[str]  # the numbers of targets; neighbours that agree everywhere share one
     cells: dict[Entry, list[str]]
     gaps: list[tuple[Entry, str]]  # from descriptions: a sentence with "has no wrapper", to its paragraph's end

@@ -7,9 +7,8 @@ that is called `min` does not inherit the evidence for the bundled `min`.
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
@@ -48,8 +47,7 @@ class Run(BaseModel):
     instructions: dict[str, Outcome]
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     run: Run
     outcome: Outcome
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ptxgen.cxx import descriptors, names
 from ptxgen.cxx.names import Style
@@ -72,8 +71,7 @@ def used_by(instructions: Iterable[Instruction], tables: Tables) -> list[Meaning
     return [meaning for name, meaning in tables.meanings.items() if name in spelled]
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """One field. In its prose, backquotes mark code."""
 
     name: str
@@ -82,8 +80,7 @@ class Row:
     values: list[str]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     name: str
     summary: str
     header: str  # empty where it comes with the instruction's

@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.wrappers import Wrapper
@@ -41,8 +42,7 @@ _NOTATION = {
 }
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """One variant. In its prose, backquotes mark code."""
 
     variant: Variant

@@ -41,15 +41,14 @@ class Wording:
     def needs(self) -> tuple[str, list[str]]:
         """What some form needs at least, and what modifiers add to that."""
         variant, targets = self.variant, self.variant.tables.targets
-        distinct = variant.reads([term.name for requirement in variant.requirements for term in requirement.when.terms])
-        rows = dict(zip(map(distinct, variant.rows), variant.rows, strict=True)).values()
-        base = targets.join(map(variant.gate_of, rows))
+        rows = variant.gate_samples
+        gates = dict(zip(map(variant.applying, rows), map(variant.gate_of, rows), strict=True))
+        base = targets.join(gates.values())
         said: dict[str, Choices] = {}
-        for requirement in variant.requirements:
+        for number, requirement in enumerate(variant.requirements):
             adds_something = targets.meet((base, requirement.gate)) != base
-            if adds_something and (found := list(filter(variant.test(requirement.when), rows))):
-                gate = targets.join(map(variant.gate_of, found))
-                said.setdefault(targets.describe(gate), []).extend(self._choices(requirement.when))
+            if adds_something and (found := [gate for applies, gate in gates.items() if applies[number]]):
+                said.setdefault(targets.describe(targets.join(found)), []).extend(self._choices(requirement.when))
         said.pop(targets.describe(base), None)
         return targets.describe(base), [f"With {self._words(when)}: {gate}." for gate, when in said.items()]
 

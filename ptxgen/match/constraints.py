@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.match.block import Block
 from ptxgen.match.spellings import Spellings, Words
@@ -43,8 +43,7 @@ def declared_types(block: Block) -> dict[str, str]:
     return types
 
 
-@dataclass(frozen=True)
-class Leeway:
+class Leeway(NamedTuple):
     """Which registers ptxas takes for an opcode's operands, beside those of their own types."""
 
     wider: bool

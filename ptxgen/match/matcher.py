@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ptxgen.asm import registers
 from ptxgen.match import operands
@@ -24,8 +24,7 @@ from ptxgen.spec.syntax import Uses
 SPECIAL_REGISTER = re.compile(r"%(?![a-z]{1,2}[0-9]+$)[A-Za-z][\w.]*|%pm[0-9]")
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(NamedTuple):
     """What the catalogue knows of a statement. Positions count its comma-separated operands from 0."""
 
     spelled: Spelled  # the form that fits best

@@ -6,7 +6,7 @@ import difflib
 import functools
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.errors import listing
 from ptxgen.match.search import Shape, Spelled
@@ -17,8 +17,7 @@ _MAX_COMPARED = 400
 _TYPO = 0.7  # how alike two words are from which one counts as a slip for the other
 
 
-@dataclass(frozen=True)
-class _Near:
+class _Near(NamedTuple):
     spelled: Spelled
     extra: Words  # what was written and the form lacks
     missing: Words  # the reverse

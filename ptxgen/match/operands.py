@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.match import constraints, ptx_text
 from ptxgen.match.search import Spelled
@@ -15,8 +15,7 @@ from ptxgen.spec.operands import Operand
 _NAME = re.compile(r"(?!_$|%[a-z]{1,2}[0-9]+$)%?[A-Za-z_]\w*")
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(NamedTuple):
     given: dict[str, str]  # what was written for each operand of the form
     misfits: tuple[str, ...]  # in words: a vector of another length, a missing address
     loose: int  # what merely suggests another form, such as a result that is thrown away

@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ptxgen import bundled
 from ptxgen.match.spellings import Words
@@ -21,8 +22,7 @@ _REGISTER = re.compile(r"%[A-Za-z][\w.]*")
 _SECTION = bundled.SPECS / "registers"
 
 
-@dataclass(frozen=True)
-class Spelled:
+class Spelled(NamedTuple):
     """A form with its words: those of the opcode, then any special register that it names."""
 
     instruction: Instruction
@@ -82,7 +82,7 @@ class Shape:
         text, product = " ".join(words), self.variant.product
         slots = dict(product.slots)
         for slot in self.shown:
-            silent = [tag.spellings[0] for tag in slot.family.tags if not tag.text] if slot.family else []
+            silent = slot.family.silent if slot.family else ()
             values = tuple(v for v in slot.values if v in silent or all(part in text for part in v.split(".")))
             if values and slot.name != free:
                 slots[slot.name] = replace(slot, values=values)

@@ -9,14 +9,13 @@ The words fit every language, so C++ headers, Python wrappers and `lint` can all
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.spec.gates import Gate, Target, Version
 from ptxgen.spec.tables import Tables
 
 
-@dataclass(frozen=True)
-class Remedy:
+class Remedy(NamedTuple):
     """A build for the same GPU that has the form."""
 
     target: Target

@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.errors import Invalid
 
@@ -32,15 +33,13 @@ class Bound:
         return number is not None and bool(_ORDER[self.comparison](number, self.limit))
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     name: str
     values: Container[str]  # an absent modifier has the value ""
     member: bool
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     text: str
     alternatives: tuple[tuple[Term, ...], ...]
 

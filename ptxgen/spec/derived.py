@@ -6,7 +6,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.errors import Invalid, unknown
 from ptxgen.spec.conditions import number_in
@@ -24,8 +24,7 @@ _OPERATORS: dict[type[ast.AST], Callable[[int, int], int]] = {
 }
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(NamedTuple):
     """Text in which each `<name>` stands for that modifier's value."""
 
     text: str

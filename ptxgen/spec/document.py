@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -20,8 +20,7 @@ MAX_VALUES = 50_000
 Keys = tuple[str | int, ...]
 
 
-@dataclass(frozen=True)
-class _Node:
+class _Node(NamedTuple):
     value: str | list[_Node] | dict[str, tuple[Location, _Node]]
     where: Location
     size: int = 1

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, reduce
+from typing import ClassVar, NamedTuple
 
 from ptxgen.errors import Invalid, unknown
 
@@ -43,12 +43,26 @@ def target_name(text: str) -> str:
     return "sm_" + text.lower().removeprefix("sm").removeprefix("_")
 
 
-@dataclass(frozen=True)
 class Gate:
-    """Each target that has a form, with the least PTX version there."""
+    """Each target that has a form, with the least PTX version there.
+
+    Equal gates are one object, so that the millions of comparisons and look-ups of a render go by identity.
+    """
 
     entries: tuple[tuple[str, Version], ...]
-    removed: Version | None = None  # the first PTX version that no longer has it
+    removed: Version | None  # the first PTX version that no longer has it
+    _made: ClassVar[dict[object, Gate]] = {}
+
+    def __new__(cls, entries: tuple[tuple[str, Version], ...], removed: Version | None = None) -> Gate:
+        gate = super().__new__(cls)
+        gate.entries, gate.removed = entries, removed
+        return cls._made.setdefault((entries, removed), gate)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Gate, (self.entries, self.removed)
+
+    def __repr__(self) -> str:
+        return f"Gate({self.entries}, {self.removed!r})"
 
     @cached_property
     def versions(self) -> Mapping[str, Version]:
@@ -59,19 +73,11 @@ class Gate:
         """The first PTX version in which any target has the form."""
         return min(self.versions.values())
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((self.entries, self.removed))
-
-    def __hash__(self) -> int:
-        return self._hash
-
     def allows(self, target: str, ptx: Version) -> bool:
         return target in self.versions and self.versions[target] <= ptx and not (self.removed and ptx >= self.removed)
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """Targets that share a least PTX version: `target` and those it covers, below `until`."""
 
     target: Target
@@ -100,6 +106,7 @@ class Targets:
         self._met: dict[tuple[Gate, ...], Gate] = {}
         self._joined: dict[frozenset[Gate], Gate] = {}
         self._spans: dict[Gate, tuple[Span, ...]] = {}
+        self._described: dict[Gate, str] = {}
 
     def among(self, names: Iterable[str]) -> Targets:
         """The same table with only these targets."""
@@ -131,11 +138,14 @@ class Targets:
     def meet(self, gates: tuple[Gate, ...]) -> Gate:
         """Where all of the gates are open."""
         if gates not in self._met:
-            every = (self.everywhere, *gates)
-            shared = [name for name in self.by_name if all(name in gate.versions for gate in gates)]
-            removed = min((gate.removed for gate in gates if gate.removed), default=None)
-            self._met[gates] = self.gate({name: max(g.versions[name] for g in every) for name in shared}, removed)
+            self._met[gates] = reduce(self._intersection, gates, self.everywhere)
         return self._met[gates]
+
+    def _intersection(self, one: Gate, other: Gate) -> Gate:
+        if (one, other) not in self._met:
+            versions = {name: max(ptx, other.versions[name]) for name, ptx in one.entries if name in other.versions}
+            self._met[one, other] = self.gate(versions, min(filter(None, (one.removed, other.removed)), default=None))
+        return self._met[one, other]
 
     def join(self, gates: Iterable[Gate]) -> Gate:
         """Where any of the gates is open."""
@@ -204,8 +214,11 @@ class Targets:
 
     def describe(self, gate: Gate) -> str:
         """Such as `sm_90a with PTX 8.0, sm_100f or sm_120f with PTX 8.8`."""
-        if gate == self.everywhere:
-            return "any target"
+        if gate not in self._described:
+            self._described[gate] = "any target" if gate == self.everywhere else self._words(gate)
+        return self._described[gate]
+
+    def _words(self, gate: Gate) -> str:
         by_version: dict[Version, list[str]] = {}
         for span in self.spans(gate):
             by_version.setdefault(span.ptx, []).append(str(span))

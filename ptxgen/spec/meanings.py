@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from ptxgen.errors import Location
 from ptxgen.spec.conditions import Condition
@@ -27,8 +27,7 @@ class Case(Generic[Value]):
     value: Value
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where a field lies. A field in several `spans` has its low bits in the first."""
 
     spans: tuple[range, ...]
@@ -39,8 +38,7 @@ class Place:
         return sum(map(len, self.spans))
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(NamedTuple):
     """What a field may be. It has either `codes` or `numbers`."""
 
     codes: Mapping[str, int]  # the bits for each name or number, as in `bf16=1`; the first is the default
@@ -64,8 +62,7 @@ class Field:
     fixed: int = 0
 
 
-@dataclass(frozen=True)
-class Shortcut:
+class Shortcut(NamedTuple):
     """A common way to fill in a descriptor: the field `by` is chosen, and decides the numbers in some others."""
 
     name: str

@@ -6,7 +6,8 @@ import itertools
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 from ptxgen.errors import Invalid, Location, Problem, located
 from ptxgen.spec import syntax
@@ -34,15 +35,13 @@ def strongest(effects: Iterable[str]) -> str:
     return max(effects, key=STRENGTH.__getitem__)
 
 
-@dataclass(frozen=True)
-class Requirement:
+class Requirement(NamedTuple):
     when: Condition
     gate: Gate
     where: Location
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """One way to call forms from C++. None for the name or the arguments stands for the naming rule."""
 
     name: Pattern | None
@@ -71,8 +70,7 @@ class Ref:
     index: int | None = None
 
 
-@dataclass(frozen=True)
-class Open:
+class Open(NamedTuple):
     """A slot that is left unfilled in a statement, with its dot."""
 
     slot: str
@@ -100,6 +98,13 @@ class Line:
         if self.label:
             return (f"{self.label}:",)
         return (*self.guard, *self.opcode, *((" ", *self.operands) if self.operands else ()), ";")
+
+
+class OperandList(NamedTuple):
+    """What follows a statement's opcode. Many forms have the same."""
+
+    names: frozenset[str]  # all that it depends on
+    of_row: Callable[[Row], tuple[Part, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,10 +165,16 @@ class Variant:
         return list(dict(zip(map(self.gate_key, self.rows), self.rows, strict=True)).values())
 
     @cached_property
+    def applying(self) -> Callable[[Row], tuple[bool, ...]]:
+        """For each requirement, whether it applies to a row."""
+        tests = [self.test(each.when) for each in self.requirements]
+        return _remembering(self.gate_key, lambda row: tuple([holds(row) for holds in tests]))
+
+    @cached_property
     def gates_of(self) -> Callable[[Row], tuple[Gate, ...]]:
         """The gates of the requirements that apply to a row."""
-        tests = [(self.test(each.when), each.gate) for each in self.requirements]
-        return _remembering(self.gate_key, lambda row: tuple(gate for holds, gate in tests if holds(row)))
+        gates = [each.gate for each in self.requirements]
+        return _remembering(self.gate_key, lambda row: tuple(itertools.compress(gates, self.applying(row))))
 
     @cached_property
     def gate_of(self) -> Callable[[Row], Gate]:
@@ -189,6 +200,25 @@ class Variant:
             return _remembering(self.reads(declaration.names), resolve)
 
         return {name: resolver(declaration) for name, declaration in self.declarations.items()}
+
+    @cached_property
+    def ties(self) -> list[str]:
+        return [name for name, declaration in self.declarations.items() if declaration.role == "tie"]
+
+    @cached_property
+    def operand_lists(self) -> Mapping[syntax.Statement, OperandList]:
+        """Of the statements that are not repeated."""
+
+        def of(pieces: tuple[syntax.Piece, ...]) -> OperandList:
+            names = set(syntax.names(pieces))
+            names.update(*(self.declarations[name].names for name in names & self.declarations.keys()))
+
+            def filled(row: Row) -> tuple[Part, ...]:
+                return tuple(Form(self, row).fill(pieces, self.product.lookup(row)))
+
+            return OperandList(frozenset(names), _remembering(self.reads(names), filled))
+
+        return {statement: of(statement.operands) for statement in self.statements if not statement.repeat}
 
     @cached_property
     def shaping(self) -> frozenset[str]:
@@ -222,9 +252,9 @@ def _remembering(key: Callable[[Row], Row], compute: Callable[[Row], _T]) -> Cal
     known: dict[Row, _T] = {}
 
     def remembered(row: Row) -> _T:
-        if (identity := key(row)) not in known:
-            known[identity] = compute(row)
-        return known[identity]
+        if (found := known.get(identity := key(row))) is None:
+            found = known[identity] = compute(row)
+        return found
 
     return remembered
 
@@ -298,18 +328,21 @@ class Form:
 
     def operands_in(self, lines: list[Line]) -> dict[str, Operand]:
         found = {p.operand.name: p.operand for line in lines for p in line.parts if isinstance(p, Ref)}
-        ties = [name for name, declaration in self.variant.declarations.items() if declaration.role == "tie"]
-        return found | {name: self.variant.operand_of[name](self.row) for name in ties}
+        for name in self.variant.ties:
+            found[name] = self.variant.operand_of[name](self.row)
+        return found
 
     def lines(self, unfilled: frozenset[str] = frozenset()) -> list[Line]:
         """The statements, repeats unrolled. The slots in `unfilled` stay open."""
         lookup, lines = self.variant.product.lookup(self.row), []
-        for repeat, sources in itertools.groupby(self.variant.statements, lambda statement: statement.repeat):
+        for repeat, sources in itertools.groupby(self.variant.statements, attrgetter("repeat")):
             for scope, source in itertools.product(self.scopes(repeat) if repeat else [lookup], sources):
-                guard, opcode, operands = (
-                    tuple(self.fill(pieces, scope, unfilled))
-                    for pieces in (source.guard, source.opcode, source.operands)
-                )
+                guard = tuple(self.fill(source.guard, scope, unfilled)) if source.guard else ()
+                opcode = tuple(self.fill(source.opcode, scope, unfilled))
+                if (listed := self.variant.operand_lists.get(source)) and listed.names.isdisjoint(unfilled):
+                    operands = listed.of_row(self.row)
+                else:
+                    operands = tuple(self.fill(source.operands, scope, unfilled))
                 lines.append(Line(source.label, guard, opcode, operands, source))
         return lines
 
@@ -336,8 +369,10 @@ class Form:
             if isinstance(piece, str):
                 parts.append(piece)
             elif isinstance(piece, syntax.Optional):
-                if any(name in unfilled or lookup(name) for name in piece.switches):
-                    parts += self.fill(piece.pieces, lookup, unfilled)
+                for name in piece.switches:
+                    if name in unfilled or lookup(name):
+                        parts += self.fill(piece.pieces, lookup, unfilled)
+                        break
             elif isinstance(piece, syntax.Use):
                 operand = variant.operand_of[piece.name](self.row)
                 index = int(piece.index.evaluate(lookup, variant.tables.types)) if piece.index else None

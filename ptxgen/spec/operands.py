@@ -66,6 +66,16 @@ class Operand:
         kind = self.type.kind if self.type and not self.space else ""
         return "pred" if kind == "bool" else f"{'f' if kind == 'float' else 'b'}{self.bits}"
 
+    @cached_property
+    def keeping_its_value(self) -> Operand:
+        """What it is in a statement that may not run."""
+        return replace(self, role="inout") if self.role == "out" else self
+
+    @cached_property
+    def generic(self) -> Operand:
+        """A pointer into global memory is its own generic address."""
+        return replace(self, space="generic") if self.space == "global" else self
+
     @property
     def sample(self) -> int:
         """A legal value of an immediate."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import itemgetter
+from typing import NamedTuple
 
 from ptxgen.errors import InputError, Invalid, Location
 from ptxgen.spec.conditions import Condition, Row
@@ -37,8 +38,7 @@ class Let:
         return [name for when, value in self.cases for name in [*(t.name for t in when.terms), *value.names]]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     when: Condition
     then: Condition
     where: Location

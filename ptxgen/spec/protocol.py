@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.errors import Invalid, Location, unknown
 from ptxgen.spec import conditions
@@ -27,8 +27,7 @@ KINDS = {
 }
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(NamedTuple):
     kind: str
     proxy: str
     operands: tuple[str, ...]

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
 from operator import itemgetter
+from typing import NamedTuple
 
 from ptxgen.spec import syntax
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.model import Variant
 
 
-@dataclass(frozen=True)
-class Synopsis:
+class Synopsis(NamedTuple):
     statements: tuple[str, ...]
     legend: tuple[tuple[str, tuple[str, ...]], ...]  # the values of each <slot> that is left
 
@@ -24,15 +22,12 @@ class Synopsis:
 
 def synopsis(variant: Variant, rows: Sequence[Row]) -> Synopsis:
     legend: dict[str, tuple[str, ...]] = {}
+    known: dict[str, list[str]] = {}
 
-    @functools.cache
     def values(name: str) -> list[str]:
-        if (index := variant.product.columns.get(name)) is None:
-            return [""]
-        slot = variant.product.slots.get(name)
-        silent = [tag.spellings[0] for tag in slot.family.tags if not tag.text] if slot and slot.family else []
-        found = dict.fromkeys(map(itemgetter(index), rows))
-        return list(dict.fromkeys("" if value in silent else value for value in found))
+        if name not in known:
+            known[name] = _values(name, variant, rows)
+        return known[name]
 
     def spell(piece: syntax.Piece, inside: bool = False) -> str:
         if isinstance(piece, str):
@@ -62,3 +57,12 @@ def synopsis(variant: Variant, rows: Sequence[Row]) -> Synopsis:
         guard, opcode, operands = ("".join(map(spell, part)) for part in (each.guard, each.opcode, each.operands))
         statements.append(f"{each.label}:" if each.label else f"{repeat}{guard}{opcode} {operands}".rstrip() + ";")
     return Synopsis(tuple(statements), tuple(legend.items()))
+
+
+def _values(name: str, variant: Variant, rows: Sequence[Row]) -> list[str]:
+    if (index := variant.product.columns.get(name)) is None:
+        return [""]
+    found, slot = dict.fromkeys(map(itemgetter(index), rows)), variant.product.slots.get(name)
+    if slot and slot.family and (silent := slot.family.silent):
+        found = dict.fromkeys("" if value in silent else value for value in found)
+    return list(found)

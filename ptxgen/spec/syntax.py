@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ptxgen.errors import InputError, Invalid, Location, located, unknown
 from ptxgen.spec.derived import Arithmetic
 
 
-@dataclass(frozen=True)
-class Hole:
+class Hole(NamedTuple):
     """A slot's value, a derived value or an immediate operand. Its dot goes when the value is empty."""
 
     name: str
@@ -26,8 +26,7 @@ class Use:
     index: Arithmetic | None = None
 
 
-@dataclass(frozen=True)
-class Optional:
+class Optional(NamedTuple):
     """A part in braces, present when any of its `switches` is."""
 
     pieces: tuple[Piece, ...]
@@ -37,8 +36,7 @@ class Optional:
 Piece = str | Hole | Use | Optional
 
 
-@dataclass(frozen=True)
-class Repeat:
+class Repeat(NamedTuple):
     """`for i in 1..n-1:`. Statements after `then:` have the same object, and take turns with the first."""
 
     variable: str
@@ -46,8 +44,7 @@ class Repeat:
     last: Arithmetic
 
 
-@dataclass(frozen=True)
-class Uses:
+class Uses(NamedTuple):
     """What an instruction does with each comma-separated operand: `add.cc.u32` has `out in in`, and the flag `out`."""
 
     roles: tuple[str, ...]  # in, out or inout
@@ -120,8 +117,7 @@ def _statement(line: str, where: Location, scanner: _Scanner, open_repeat: Repea
     return Statement("", scanner.scan(guard), scanner.scan(opcode, True), scanner.scan(rest), repeat, where)
 
 
-@dataclass(frozen=True)
-class _Scanner:
+class _Scanner(NamedTuple):
     operands: Container[str]
     labels: list[str]
     known: list[str]
@@ -171,6 +167,16 @@ def walk(pieces: tuple[Piece, ...]) -> Iterator[Piece]:
         yield piece
         if isinstance(piece, Optional):
             yield from piece.pieces
+
+
+def names(pieces: tuple[Piece, ...]) -> Iterator[str]:
+    """Of the slots, derived values and operands that the pieces mention."""
+    for piece in walk(pieces):
+        if isinstance(piece, Optional):
+            yield from piece.switches
+        elif not isinstance(piece, str):
+            yield piece.name
+            yield from piece.index.names if isinstance(piece, Use) and piece.index else ()
 
 
 def everything(statements: tuple[Statement, ...]) -> Iterator[Piece]:

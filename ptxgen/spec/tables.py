@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ptxgen.errors import Invalid, Location, Problems, located
 from ptxgen.spec import fields, schema
@@ -39,8 +39,7 @@ class Type:
         return self.kind != "opaque"
 
 
-@dataclass(frozen=True)
-class Tag:
+class Tag(NamedTuple):
     name: str  # of the tag object
     enumerator: str
     spellings: tuple[str, ...]  # as a spec may give it
@@ -58,6 +57,11 @@ class Family:
     @cached_property
     def by_spelling(self) -> Mapping[str, Tag]:
         return {spelling: tag for tag in self.tags for spelling in tag.spellings}
+
+    @cached_property
+    def silent(self) -> tuple[str, ...]:
+        """The spellings of the tags that stand for no modifier."""
+        return tuple(tag.spellings[0] for tag in self.tags if not tag.text)
 
 
 @dataclass(frozen=True)
