@@ -6,7 +6,6 @@ RELEASE is a git revision, such as that of 0.1.0. Run it on a quiet machine: onl
 """
 
 import argparse
-import compileall
 import json
 import os
 import shutil
@@ -36,7 +35,7 @@ class Copy:
     """One version of ptxgen, in a folder where its specs can be edited."""
 
     def __init__(self, folder, revision=None):
-        self.folder, self.cache = folder, folder / "cache"
+        self.folder = folder
         folder.mkdir()
         if revision:
             archive = subprocess.check_output(["git", "archive", revision, *SOURCES], cwd=bundled.ROOT)
@@ -44,10 +43,17 @@ class Copy:
         else:
             for name in SOURCES:
                 shutil.copytree(bundled.ROOT / name, folder / name)
-        compileall.compile_dir(folder / "ptxgen", quiet=1)
 
-    def run(self, *arguments, status=0):
-        environment = os.environ | {"PYTHONPATH": str(self.folder), "PTXGEN_CACHE_DIR": str(self.cache)}
+    def compile(self):
+        """Runs each timed command once, which leaves the bytecode of all that it imports."""
+        for command in (("render",), ("show", INSTRUCTIONS[0]), ("find", OPCODES[0])):
+            self.run(*command)
+            self.remove("cache")
+
+    def run(self, *arguments, status=0, cache="cache"):
+        environment = os.environ | {"PYTHONPATH": str(self.folder), "PTXGEN_CACHE_DIR": str(self.folder / cache)}
+        # Libraries that were installed without bytecode would otherwise be compiled in every command.
+        environment |= {"PYTHONPYCACHEPREFIX": str(self.folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
         command = [sys.executable, "-m", "ptxgen", *map(str, arguments)]
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=subprocess.DEVNULL)
@@ -81,24 +87,28 @@ def one_round(ours, release):
         yield f"render after an edit of {name}", ours.run("render"), full
     for query in (*(("show", name) for name in INSTRUCTIONS), *(("find", opcode) for opcode in OPCODES)):
         released = release.run(*query)
-        yield f"{' '.join(query)}, first", ours.run(*query), released
+        yield f"{' '.join(query)}, empty cache", ours.run(*query, cache="empty"), released
+        ours.remove("empty")
+        yield f"{' '.join(query)}, after a render", ours.run(*query), released
         yield f"{' '.join(query)}, again", ours.run(*query), released
 
 
 def compare(ours, release, rounds):
+    ours.compile()
+    release.compile()
     rows = {}
     for _ in range(rounds):
         for name, *costs in one_round(ours, release):
             rows.setdefault(name, []).append(costs)
-    print(f"{'The least of ' + str(rounds):46}{'seconds':>8}{'release':>8}{'ratio':>7}{'CPU ratio':>11}{'MB':>6}")
+    print(f"{'The least of ' + str(rounds):54}{'seconds':>8}{'release':>8}{'ratio':>7}{'CPU ratio':>11}{'MB':>6}")
     for name, pairs in rows.items():
         now, was = (Cost(*map(min, zip(*side, strict=True))) for side in zip(*pairs, strict=True))
         times = f"{now.seconds:8.2f}{was.seconds:8.2f}{now.seconds / was.seconds:7.2f}"
-        print(f"{name:46}{times}{now.cpu_seconds / was.cpu_seconds:11.2f}{now.megabytes:6.0f}", flush=True)
+        print(f"{name:54}{times}{now.cpu_seconds / was.cpu_seconds:11.2f}{now.megabytes:6.0f}", flush=True)
 
 
 def show(label, cost):
-    print(f"{label:46}{cost.seconds:8.2f} s {cost.cpu_seconds:8.2f} s of CPU {cost.megabytes:6.0f} MB", flush=True)
+    print(f"{label:54}{cost.seconds:8.2f} s {cost.cpu_seconds:8.2f} s of CPU {cost.megabytes:6.0f} MB", flush=True)
     return cost
 
 

@@ -5,13 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import platformdirs
 
 from ptxgen.cache.snapshot import Snapshot, digest
 from ptxgen.cache.store import Store
+from ptxgen.errors import Problem
 from ptxgen.settings import Settings
+
+
+class Remembered(NamedTuple):
+    """The result of a query."""
+
+    answer: Any
+    warnings: Sequence[Problem]
 
 
 class Cache:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-MAX_BYTES = 256 * 2**20  # about six renders of all bundled specs
+MAX_BYTES = 256 * 2**20  # about five renders of all bundled specs
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _OWN_NAME = re.compile(r"[0-9a-f]{64}(\.[0-9]+)?")  # with a process's number, a file that is being written
 

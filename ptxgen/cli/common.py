@@ -44,7 +44,7 @@ def project_of(settings: Settings, cache: Cache | None = None, processes: int = 
 
 def remembered(question: Sequence[object], ask: Callable[[Project], _Answer], **flags: Any) -> _Answer:
     """The answer from the cache, which saves loading the generator, or else from the project."""
-    from ptxgen.cache.results import Cache
+    from ptxgen.cache.results import Cache, Remembered
 
     settings = Settings.find().override(**flags)
     cache = Cache.of_user(settings)
@@ -56,7 +56,7 @@ def remembered(question: Sequence[object], ask: Callable[[Project], _Answer], **
     asked = project_of(settings, cache)
     answer = ask(asked)
     if cache:
-        cache.put([(question, cache.snapshot.specs, (answer, asked.warnings))])
+        cache.put([(question, cache.snapshot.specs, Remembered(answer, asked.warnings))])
     return answer
 
 

@@ -133,7 +133,7 @@ def _holds(path: str, content: bytes) -> bool:
 def _refuse_foreign(out: Path, pending: Iterable[File]) -> None:
     problems = Problems()
     for file in pending:
-        if os.path.lexists(out / file.path) and _source_of(out, file.path) is None:
+        if os.path.lexists(f"{out}/{file.path}") and _source_of(out, file.path) is None:
             problems.add(
                 Location(str(out / file.path)), "ptxgen did not write this file and will not replace it; move it away"
             )
@@ -142,19 +142,19 @@ def _refuse_foreign(out: Path, pending: Iterable[File]) -> None:
 
 def _write(out: Path, pending: Sequence[File]) -> None:
     """Writes everything beside its place first, so that a full disk leaves the old tree whole."""
-    staged: dict[Path, Path] = {}
+    staged: dict[str, str] = {}
     try:
         for folder in sorted({file.path.rpartition("/")[0] for file in pending}):
             (out / folder).mkdir(parents=True, exist_ok=True)
         for file in pending:
-            target = out / file.path
-            staged[target] = target.with_name(f".{target.name}.{os.getpid()}{_UNFINISHED}")
-            staged[target].write_bytes(file.content)
+            folder, name = os.path.split(target := os.path.join(out, file.path))  # noqa: PTH118 - as in `_holds`
+            staged[target] = os.path.join(folder, f".{name}.{os.getpid()}{_UNFINISHED}")  # noqa: PTH118
+            Path(staged[target]).write_bytes(file.content)
         for target, temporary in staged.items():
-            temporary.replace(target)
+            os.replace(temporary, target)  # noqa: PTH105
     except BaseException:
         for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
+            Path(temporary).unlink(missing_ok=True)
         raise
 
 

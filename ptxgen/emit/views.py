@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from ptxgen.cxx.lowering import Lowered
@@ -128,6 +128,7 @@ class View:
         ]
 
 
+@lru_cache(maxsize=1)  # a render makes the text of `show` right after the page
 def view(lowered: Lowered) -> View:
     wrappers: dict[Variant, list[Wrapper]] = {}
     for wrapper in lowered.wrappers:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, TypeVar
 
 from ptxgen import subset
+from ptxgen.cache.results import Remembered
 from ptxgen.cxx import cautions
 from ptxgen.cxx.leaves import leaves
 from ptxgen.cxx.lowering import Claim, Lowered, claims, has_macro, lower_all
@@ -17,7 +18,7 @@ from ptxgen.emit.entries import Entry
 from ptxgen.emit.files import Renderer
 from ptxgen.emit.python import Packages
 from ptxgen.emit.tree import File
-from ptxgen.errors import Problem
+from ptxgen.errors import InputError, Problem
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.model import Variant
@@ -40,6 +41,8 @@ class Workshop(Protocol):
     def packages(self) -> Packages: ...
 
     def lowered(self, names: Sequence[str] = ()) -> list[Lowered]: ...
+
+    def show(self, name: str) -> str: ...
 
 
 class Job(Protocol[Result_co]):
@@ -81,6 +84,20 @@ class RenderSpec:
             files += [*renderer.docs(lowered), *workshop.packages.of_instruction(lowered)]
         warnings = (*instruction.warnings, *cautions.of(lowered))
         return Part(Entry.of(lowered.instruction), tuple(files), tuple(claims(lowered)), warnings)
+
+    def answers(self, workshop: Workshop, part: Part) -> dict[object, Remembered]:
+        """What a query would print, by its question. Having made the docs, it takes little more."""
+        if not part.entry or self.targets or self.functions or self.contents != "everything":
+            return {}
+        try:
+            text = workshop.show(part.entry.name)
+        except InputError:  # a mistake in the template of `show` is for that command to report
+            return {}
+        return {("show", part.entry.name): Remembered(text, tuple(dict.fromkeys(part.warnings)))}
+
+    def likely_support(self, workshop: Workshop) -> RenderSupport:
+        """What follows it in a render of all instructions."""
+        return RenderSupport(tuple(sorted(workshop.catalog.tables.meanings)), True, self.contents)
 
     def lowered(self, workshop: Workshop) -> Lowered | None:
         if not self.targets and not self.functions:
