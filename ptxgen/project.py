@@ -72,7 +72,7 @@ class Project:
         self._cache, self._processes = cache, processes
         self.settings = settings or Settings()
         self.style = Style(self.settings.namespace, self.settings.include_prefix)
-        self._checked = catalog or CheckedCatalog(self.settings.folders)
+        self._checked = catalog or CheckedCatalog(self.settings.folders, cache=cache)
         self.catalog: Catalog = self._checked
         self._lowered: dict[str, Lowered] = {}
 

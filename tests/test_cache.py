@@ -80,6 +80,7 @@ EDITS = {
     "a template": lambda: write(f"mine/{PAGE}", "Gone.\n"),
     "a new template": lambda: write(f"mine/{UMBRELLA}", "// mine\n"),
     "a table": lambda: write("specs/tables/more.yaml", "format: 1\nnonsense: 1\n"),
+    "a type": lambda: write("specs/tables/more.yaml", "format: 1\ntypes: {u32: {kind: signed, bits: 32}}\n"),
     "a record of a run": record_a_run,
     "the namespace": lambda: edit(Path("ptxgen.toml"), "specs =", 'namespace = "mine"\nspecs ='),
     "the prefix": lambda: edit(Path("ptxgen.toml"), "specs =", 'include-prefix = "mine"\nspecs ='),

@@ -53,6 +53,7 @@ class Case:
                 list(map(index.__getitem__, map(itemgetter(at), leaf.rows))) if slot else [ABSENT] * len(leaf.rows)
             )
         self.combinations: list[Combination] = list(zip(*columns, strict=True)) or [()] * len(leaf.rows)
+        self.box: Box = tuple([tuple(sorted(set(column))) for column in columns])
         self.rows: dict[Combination, Row] = dict(zip(self.combinations, leaf.rows, strict=True))
         # For each slot that a tag fills: its selector's position, and the C++ constant that holds the tag.
         self.positions = {slot.name: n for n, slot in enumerate(self.slots) if slot}
@@ -60,19 +61,18 @@ class Case:
         self.by_immediate = False  # whether an immediate's value tells it from another case
 
     @cached_property
-    def box(self) -> Box:
-        return tags.bounds(self.rows)
-
-    @cached_property
     def groups(self) -> list[Group]:
-        variant = self.leaf.variant
+        gating = self.leaf.variant.gating
+        if len(self.combinations) == 1:
+            _, gates, gate = gating[gating.key(self.leaf.rows[0])]
+            return [Group(gates, gate, self.combinations, self.box)]
         alike: dict[Row, list[Combination]] = defaultdict(list)
-        for combination, key in zip(self.combinations, map(variant.gate_key, self.leaf.rows), strict=True):
+        for combination, key in zip(self.combinations, map(gating.key, self.leaf.rows), strict=True):
             alike[key].append(combination)
         required: dict[tuple[Gate, ...], list[Combination]] = {}
-        for forms in alike.values():
-            required.setdefault(variant.gates_of(self.rows[forms[0]]), []).extend(forms)
-        meet = variant.tables.targets.meet
+        for key, forms in alike.items():
+            required.setdefault(gating[key].gates, []).extend(forms)
+        meet = self.leaf.variant.tables.targets.meet
         return [
             Group(gates, meet(gates), forms, self.box if len(required) == 1 else tags.bounds(forms))
             for gates, forms in required.items()

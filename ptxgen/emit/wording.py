@@ -41,8 +41,8 @@ class Wording:
     def needs(self) -> tuple[str, list[str]]:
         """What some form needs at least, and what modifiers add to that."""
         variant, targets = self.variant, self.variant.tables.targets
-        rows = variant.gate_samples
-        gates = dict(zip(map(variant.applying, rows), map(variant.gate_of, rows), strict=True))
+        required = (variant.gating[key] for key in map(variant.gating.key, variant.gate_samples))
+        gates = {each.applies: each.gate for each in required}
         base = targets.join(gates.values())
         said: dict[str, Choices] = {}
         for number, requirement in enumerate(variant.requirements):

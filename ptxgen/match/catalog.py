@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from ptxgen import bundled
 from ptxgen.errors import Problems
@@ -12,16 +14,50 @@ from ptxgen.match import snippets
 from ptxgen.match.matcher import Matcher
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.model import Instruction, Variant
+from ptxgen.spec.tables import Tables
+
+if TYPE_CHECKING:
+    from ptxgen.cache.results import Cache
+
+
+class _Unmatched(Catalog):
+    """The specs of another catalogue as they are written. The two share their tables."""
+
+    def __init__(self, other: Catalog) -> None:
+        super().__init__(other.folders, other.base_tables)
+        self._other = other
+
+    @cached_property
+    def tables(self) -> Tables:
+        return self._other.tables
 
 
 class CheckedCatalog(Catalog):
+    def __init__(
+        self,
+        folders: Sequence[Path] = (bundled.SPECS,),
+        base_tables: Path | None = bundled.SPECS,
+        cache: Cache | None = None,
+    ) -> None:
+        super().__init__(folders, base_tables)
+        self._cache = cache
+
+    @cached_property
+    def tables(self) -> Tables:
+        if self._cache and (kept := self._cache.get("tables")):
+            return cast(Tables, kept)
+        built = super().tables
+        if self._cache:
+            self._cache.put([("tables", (), built)])
+        return built
+
     @cached_property
     def matcher(self) -> Matcher:
         """Knows the bundled instructions, whether or not the project renders them, and then the project's own."""
         base = self.base_tables or bundled.SPECS  # `diff` lets each revision of the bundled specs stand for itself
         if self.folders == (base,):
-            return Matcher(Catalog((base,), base))
-        return Matcher(Catalog((base,), base), Catalog(self.folders, self.base_tables))
+            return Matcher(_Unmatched(self) if self.base_tables else Catalog((base,), base))
+        return Matcher(Catalog((base,), base), _Unmatched(self))
 
     def _is_matched(self, instruction: Instruction, variant: Variant) -> bool:
         """A lone statement of a bundled spec is what all others are matched against."""

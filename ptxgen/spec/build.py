@@ -12,8 +12,9 @@ from ptxgen.spec import checks, conditions, derived, hazards, operands, protocol
 from ptxgen.spec.conditions import ALWAYS, Condition
 from ptxgen.spec.document import Document, Keys
 from ptxgen.spec.gates import Gate, Version
-from ptxgen.spec.model import CARRY_FLAG, MANUAL, Call, Deviation, Instruction, Requirement, Variant
+from ptxgen.spec.model import CARRY_FLAG, MANUAL, Call, Deviation, Instruction, Variant
 from ptxgen.spec.product import Let, Product, Rule, Slot
+from ptxgen.spec.requirements import Requirement
 from ptxgen.spec.tables import Tables, modifiers
 
 _CALL = re.compile(r"(?:default|(?P<name>[\w<>:.]+)\((?P<arguments>[\w:., ]*)\))(?: if (?P<when>.+))?", re.ASCII)

@@ -19,6 +19,7 @@ from ptxgen.spec.operands import MAX_REGISTERS, Declaration, Operand
 from ptxgen.spec.product import Product, picker
 from ptxgen.spec.protocol import Fact
 from ptxgen.spec.references import Case, Program
+from ptxgen.spec.requirements import Gating, Requirement
 from ptxgen.spec.tables import Tables
 
 _T = TypeVar("_T")
@@ -33,12 +34,6 @@ MANUAL = "https://docs.nvidia.com/cuda/parallel-thread-execution/index.html"
 def strongest(effects: Iterable[str]) -> str:
     """The first of the strongest."""
     return max(effects, key=STRENGTH.__getitem__)
-
-
-class Requirement(NamedTuple):
-    when: Condition
-    gate: Gate
-    where: Location
 
 
 class Call(NamedTuple):
@@ -155,30 +150,20 @@ class Variant:
         return picker(index for name, index in self.product.columns.items() if name in names)
 
     @cached_property
-    def gate_key(self) -> Callable[[Row], Row]:
-        """The part of a row that its requirements depend on."""
-        return self.reads([term.name for each in self.requirements for term in each.when.terms])
+    def gating(self) -> Gating:
+        return Gating(self.requirements, self.product, self.tables.targets)
 
     @cached_property
     def gate_samples(self) -> list[Row]:
         """One row for each way in which the requirements can apply."""
-        return list(dict(zip(map(self.gate_key, self.rows), self.rows, strict=True)).values())
+        return list(dict(zip(map(self.gating.key, self.rows), self.rows, strict=True)).values())
 
-    @cached_property
-    def applying(self) -> Callable[[Row], tuple[bool, ...]]:
-        """For each requirement, whether it applies to a row."""
-        tests = [self.test(each.when) for each in self.requirements]
-        return _remembering(self.gate_key, lambda row: tuple([holds(row) for holds in tests]))
-
-    @cached_property
-    def gates_of(self) -> Callable[[Row], tuple[Gate, ...]]:
+    def gates_of(self, row: Row) -> tuple[Gate, ...]:
         """The gates of the requirements that apply to a row."""
-        gates = [each.gate for each in self.requirements]
-        return _remembering(self.gate_key, lambda row: tuple(itertools.compress(gates, self.applying(row))))
+        return self.gating[self.gating.key(row)].gates
 
-    @cached_property
-    def gate_of(self) -> Callable[[Row], Gate]:
-        return _remembering(self.gate_key, lambda row: self.tables.targets.meet(self.gates_of(row)))
+    def gate_of(self, row: Row) -> Gate:
+        return self.gating[self.gating.key(row)].gate
 
     @cached_property
     def hazards_of(self) -> Callable[[Row], tuple[Hazard, ...]]:
