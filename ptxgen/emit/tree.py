@@ -142,19 +142,19 @@ def _refuse_foreign(out: Path, pending: Iterable[File]) -> None:
 
 def _write(out: Path, pending: Sequence[File]) -> None:
     """Writes everything beside its place first, so that a full disk leaves the old tree whole."""
-    staged: dict[str, str] = {}
+    staged: dict[Path, Path] = {}
     try:
         for folder in sorted({file.path.rpartition("/")[0] for file in pending}):
             (out / folder).mkdir(parents=True, exist_ok=True)
         for file in pending:
-            folder, name = os.path.split(target := os.path.join(out, file.path))  # noqa: PTH118 - as in `_holds`
-            staged[target] = os.path.join(folder, f".{name}.{os.getpid()}{_UNFINISHED}")  # noqa: PTH118
-            Path(staged[target]).write_bytes(file.content)
+            target = out / file.path
+            staged[target] = target.with_name(f".{target.name}.{os.getpid()}{_UNFINISHED}")
+            staged[target].write_bytes(file.content)
         for target, temporary in staged.items():
-            os.replace(temporary, target)  # noqa: PTH105
+            temporary.replace(target)
     except BaseException:
         for temporary in staged.values():
-            Path(temporary).unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
         raise
 
 
