@@ -188,3 +188,9 @@ def test_workers_give_the_same_files_and_report_every_mistake(folder):
         edit(Path(f"specs/frob{number}.yaml"), "effect", "efect")
     result = commands.ptxgen("render", "--jobs", 2)
     assert result.exit_code == 2 and result.stderr.count("unknown key 'efect'") == 2
+
+
+def test_a_gate_from_the_cache_is_the_gate_that_was_put_there(project, tmp_path):
+    gate, store = project.catalog.tables.targets.parse("sm_90a ptx 8.0"), Store(tmp_path)
+    store.put(digest(), gate)
+    assert store.get(digest()) == gate != project.catalog.tables.targets.everywhere
