@@ -267,9 +267,10 @@ class Project:
         from ptxgen.emit.views import view
 
         tables = self.catalog.tables
-        if meaning := meanings.named(name, tables):
+        is_instruction = name.replace(".", "_") in self.catalog.stems
+        if not is_instruction and (meaning := meanings.named(name, tables)):
             return self.templates.render("text/type.txt.j2", entry=meanings.entry(meaning, tables, self.style))
-        if name.replace(".", "_") not in self.catalog.stems and get_close_matches(name, tables.meanings, cutoff=0.8):
+        if not is_instruction and get_close_matches(name, tables.meanings, cutoff=0.8):
             raise InputError.of(unknown("instruction or operand type", name, [*self.catalog.stems, *tables.meanings]))
         (lowered,) = self.lowered([self.catalog.instruction(name).name])
         instruction = lowered.instruction

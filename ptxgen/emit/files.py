@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 
 from ptxgen.cxx import availability, hazards, layout
 from ptxgen.cxx.lowering import Lowered
@@ -20,7 +20,8 @@ from ptxgen.spec.model import Instruction
 from ptxgen.spec.tables import Tables
 
 # Names in the output folder that no instruction may take.
-RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "compat", "variables")
+RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "compat")
+VARIABLES = "variables"  # the header of `written` and `updated`, unless an instruction has that name
 
 
 class Renderer:
@@ -39,7 +40,13 @@ class Renderer:
     def page(self, template: str, name: str, source: str = "", **context: object) -> File:
         return File.marked(f"docs/{name}", self.templates.render(template, style=self.style, **context), source)
 
-    def support(self, operand_types: Container[str] | None = None) -> Iterator[File]:
+    def ceded_names(self, stems: Iterable[str], functions: Iterable[str]) -> tuple[str, ...]:
+        """The names of ptxgen's operand types and helpers that a project's own instructions and tags have."""
+        ours = {VARIABLES, *(name for meaning in self.tables.meanings.values() for name in meaning.names)}
+        tags = (tag.name for family in self.tables.families.values() for tag in family.tags)
+        return tuple(sorted(ours.intersection(stems) | (ours - {VARIABLES}).intersection([*functions, *tags])))
+
+    def support(self, operand_types: Container[str] | None = None, ceded: Collection[str] = ()) -> Iterator[File]:
         """What belongs to no single instruction. It has the operand types of these names, by default all."""
         targets = list(self.tables.targets.by_name.values())
         for name in (
@@ -58,19 +65,21 @@ class Renderer:
             "optional_tags",
         ):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
-        yield self.header("cuda/variables.cuh.j2", f"{self.style.prefix}/variables.cuh")
+        if VARIABLES not in ceded:
+            yield self.header("cuda/variables.cuh.j2", f"{self.style.prefix}/{VARIABLES}.cuh")
         for name, family in self.tables.families.items():
             yield self.header("cuda/tags.cuh.j2", f"{self.style.prefix}/detail/tags/{name}.cuh", family=family)
-        yield from meanings.headers(self, self.tables.meanings if operand_types is None else operand_types)
+        yield from meanings.headers(self, self.tables.meanings if operand_types is None else operand_types, ceded)
         for name, model in (("instruction", schema.InstructionSpec), ("table", schema.TableSpec)):
             yield File.marked(f"schema/{name}.json", json.dumps(model.model_json_schema(), indent=2) + "\n")
 
-    def listings(self, instructions: Sequence[Entry]) -> Iterator[File]:
+    def listings(self, instructions: Sequence[Entry], ceded: Collection[str] = ()) -> Iterator[File]:
         """What lists all instructions."""
         left_out = [f"{entry.stem}.cuh" for entry in instructions if entry.header != "umbrella"]
         exception = f", except these large tables: {', '.join(left_out)}" if left_out else ""
         about = [f"Every instruction{exception}."]
-        builders = meanings.builder_headers({name for entry in instructions for name in entry.meanings}, self.tables)
+        operand_types = {name for entry in instructions for name in entry.meanings}
+        builders = meanings.builder_headers(operand_types, self.tables, ceded)
         headers = [*builders, *(entry.included_as for entry in instructions if entry.header == "umbrella")]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/ptx.cuh", about=about, headers=headers)
         about, headers = ["Every instruction, the large tables too."], ["ptx.cuh", *left_out]
@@ -79,7 +88,7 @@ class Renderer:
 
     def headers(self, lowered: Lowered) -> Iterator[File]:
         instruction = lowered.instruction
-        if instruction.stem.lower() in RESERVED or instruction.stem in self.tables.meanings:
+        if instruction.stem.lower() in RESERVED:
             raise InputError.of(f"the name {instruction.name!r} is taken by ptxgen's own files", instruction.where)
         if warnings := hazards.warnings(instruction, self.style.macro):
             header = f"{self.style.prefix}/detail/{hazards.support(instruction.stem)}.cuh"

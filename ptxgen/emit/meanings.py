@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from ptxgen.cxx import descriptors, names
@@ -28,11 +28,17 @@ def _rendered(taken: Container[str], tables: Tables) -> list[Meaning]:
     return [meaning for name, meaning in tables.meanings.items() if name in _OWN_TEMPLATES or name in taken]
 
 
-def builder_headers(taken: Container[str], tables: Tables) -> list[str]:
-    return [f"{meaning.name}.cuh" for meaning in _rendered(taken, tables) if isinstance(meaning, Descriptor)]
+def _is_public(meaning: Meaning, ceded: Collection[str]) -> bool:
+    """A type whose name a project has taken for something else has no builder. Wrappers take its plain bits."""
+    return set(meaning.names).isdisjoint(ceded)
 
 
-def headers(renderer: HeaderRenderer, taken: Container[str]) -> Iterator[File]:
+def builder_headers(taken: Container[str], tables: Tables, ceded: Collection[str]) -> list[str]:
+    public = (meaning for meaning in _rendered(taken, tables) if _is_public(meaning, ceded))
+    return [f"{meaning.name}.cuh" for meaning in public if isinstance(meaning, Descriptor)]
+
+
+def headers(renderer: HeaderRenderer, taken: Container[str], ceded: Collection[str]) -> Iterator[File]:
     """The headers of the operand types of these names."""
     tables, prefix = renderer.tables, renderer.style.prefix
     yield renderer.header("cuda/meanings.cuh.j2", f"{prefix}/detail/meanings.cuh")
@@ -45,8 +51,9 @@ def headers(renderer: HeaderRenderer, taken: Container[str]) -> Iterator[File]:
         name = meaning.name
         builder = descriptors.builder(meaning, tables.families) if isinstance(meaning, Descriptor) else None
         operand = f"{prefix}/detail/operands/{name}.cuh"
-        yield renderer.header("cuda/operand.cuh.j2", operand, meaning=meaning, builder=builder)
-        if isinstance(meaning, Descriptor):
+        is_public = _is_public(meaning, ceded)
+        yield renderer.header("cuda/operand.cuh.j2", operand, meaning=meaning, builder=builder, is_public=is_public)
+        if is_public and isinstance(meaning, Descriptor):
             template = "cuda/checked_descriptor.cuh.j2" if meaning.checked else "cuda/descriptor.cuh.j2"
             template = template if meaning.checked else _OWN_TEMPLATES.get(name, template)
             yield renderer.header(template, f"{prefix}/{name}.cuh", meaning=meaning, builder=builder)

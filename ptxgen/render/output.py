@@ -29,6 +29,7 @@ class Output:
         self._stems, self._targets = stems, tuple(targets)
         self._entries: list[Entry] = []  # of the instructions that the output holds, once they are rendered
         self._support: list[File] = []
+        self._ceded: tuple[str, ...] = ()
         self.warnings: list[Problem] = []
 
     @cached_property
@@ -62,7 +63,9 @@ class Output:
         meanings = {name for entry in self._entries for name in entry.meanings}
         meanings.update(self._usage.operand_types(self._workshop.catalog.tables.meanings) if self._usage else ())
         with_portable = portable.INSTRUCTIONS.issubset(entry.stem for entry in self._entries)
-        job = RenderSupport(tuple(sorted(meanings)), with_portable, contents)
+        functions = (claim.function for part in parts for claim in part.claims)
+        self._ceded = self._workshop.renderer.ceded_names(self._workshop.catalog.stems, functions)
+        job = RenderSupport(tuple(sorted(meanings)), with_portable, contents, self._ceded)
         (support,) = self._runner.run([job], "finishing", progress)
         return support, [file for part in parts for file in part.files]
 
@@ -107,8 +110,8 @@ class Output:
                 jobs = [] if chosen <= there else [ListSpec(stem) for stem in sorted(there | chosen)]
                 listed = self._runner.run(jobs, "listing", progress)
         if listed or not self._settings.only:
-            files = [*files, *workshop.renderer.listings(listed), *guarded.umbrellas(listed, workshop.renderer)]
-            files += workshop.packages.listings(listed)
+            files = [*files, *workshop.renderer.listings(listed, self._ceded)]
+            files += [*guarded.umbrellas(listed, workshop.renderer), *workshop.packages.listings(listed)]
         if self._usage:
             files = self._usage.completed(files, self._support)
         return tree.synchronise(out, files, present, check)

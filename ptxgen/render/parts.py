@@ -150,11 +150,12 @@ class RenderSupport:
     meanings: tuple[str, ...]  # the operand types that the instructions take
     with_portable: bool
     contents: Contents
+    ceded: tuple[str, ...] = ()  # see `Renderer.ceded_names`
     stem: str = ""
 
     def run(self, workshop: Workshop) -> list[File]:
         renderer, catalog = workshop.renderer, workshop.catalog
-        files = list(renderer.support(self.meanings))
+        files = list(renderer.support(self.meanings, self.ceded))
         if self.contents != "wrappers":
             files += [guarded.support(renderer), call_tests.support(renderer)]
         if self.contents != "everything":

@@ -90,7 +90,8 @@ class Tables:
     @property
     def formats(self) -> list[str]:
         """What the numbers in a register can be."""
-        return list(dict.fromkeys(t.element for t in self.types.values() if t.kind not in ("bool", "bits", "integer")))
+        numeric = (t for t in self.types.values() if t.format or t.kind not in ("bool", "bits", "integer"))
+        return list(dict.fromkeys(t.element for t in numeric))
 
 
 def modifiers(value: str | list[str]) -> tuple[str, ...]:
@@ -186,7 +187,11 @@ def _meanings(
     problems, meanings = Problems(), dict[str, Meaning]()
     # A descriptor's conditions call the tag `kind::f16` just `f16`.
     tags = {name: [tag.text.rpartition("::")[2] for tag in family.tags] for name, family in families.items()}
+    taken = set(types)
     for spec, document in files:
+        # Like any entry, a type replaces what an earlier file gave its name to.
+        taken -= spec.types.keys() & {name for meaning in meanings.values() for name in meaning.names}
+        meanings = {name: meaning for name, meaning in meanings.items() if name not in spec.types}
         for section, entries in (("descriptors", spec.descriptors), ("labels", spec.labels)):
             for name, entry in entries.items():
                 with problems.at(document.at(section, name)):
@@ -194,7 +199,6 @@ def _meanings(
                         meanings[name] = fields.label(name, entry, document.at(section, name))
                     else:
                         meanings[name] = fields.descriptor(name, entry, tags, partial(document.at, section, name))
-    taken = set(types)
     for meaning in meanings.values():
         for name in meaning.names:
             with problems.at(meaning.where):

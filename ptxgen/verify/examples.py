@@ -26,11 +26,14 @@ def headers_for(project: Subject, lowered: Sequence[Lowered]) -> list[File]:
     renderer = project.renderer
     include = re.compile(rf'^\s*#\s*include\s*[<"]{re.escape(project.style.prefix)}/(.*?)\.cuh', re.MULTILINE)
     named = {name for one in lowered for name in include.findall(one.instruction.example)}
-    files = list(renderer.support())
+    functions = (function.name for one in lowered for function in one.functions)
+    ceded = renderer.ceded_names(project.catalog.stems, functions)
+    files = list(renderer.support(ceded=ceded))
     stems = {name.partition("/")[0] for name in named} - {file.path.rpartition("/")[2][:-4] for file in files}
     if not stems <= set(project.catalog.stems):  # such as ptx.cuh, which includes the others
         lowered = [*lowered, *project.lowered()]
-        files += [*project.files(), *renderer.listings([Entry.of(one.instruction) for one in project.lowered()])]
+        entries = [Entry.of(one.instruction) for one in project.lowered()]
+        files += [*project.files(), *renderer.listings(entries, ceded)]
     elif stems:
         lowered = [*lowered, *project.lowered(sorted(stems))]
     for one in {one.instruction.name: one for one in lowered}.values():
