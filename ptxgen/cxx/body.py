@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ptxgen.cxx import asm, availability, checks, hazards, needs, printing, rules, tags
 from ptxgen.cxx.cases import Case, Dispatch
@@ -40,6 +40,13 @@ class Body:
     def size(self) -> int:
         """About how many tokens a compiler reads for its branches."""
         return sum(20 + 25 * len(branch.checks) + branch.statement.size for branch in self.branches)
+
+    def for_lengths(self, lengths: Sequence[int]) -> Body:
+        """Without the branches for a first argument of another length. An overload that none fits keeps one."""
+        if not any(parameter.count for parameter in self.dispatch.signature.parameters[:1]):
+            return self
+        kept = [branch for branch in self.branches if branch.case.leaf.first_length in lengths] or self.branches[:1]
+        return replace(self, branches=kept, otherwise=[checks.Checks(self.dispatch).no_form(kept_lengths=lengths)])
 
     def chain(self, spell: Callable[[Branch, asm.Statement], list[str]], macro: str) -> list[str]:
         """The branches as C++. `spell` gives the lines of one asm statement."""

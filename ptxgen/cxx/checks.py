@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ptxgen.cxx import demands, rules, tags, typed
@@ -163,7 +163,7 @@ class Checks:
                 facts.append(f"{self._parameter(subject)} is {class_words(classes)}")
         return facts
 
-    def no_form(self) -> str:
+    def no_form(self, kept_lengths: Sequence[int] = ()) -> str:
         facts = self._choices()
         proviso = "depending on the tags, " if self.selectors and facts else ""
         ranges: dict[str, list[range]] = {}
@@ -176,4 +176,7 @@ class Checks:
             facts.append(f"the tags are {tags.words(self.selectors, legal, self.domain)}")
         detail = f" ({proviso}{'; '.join(facts)})" if facts else ""
         message = f"{self._has_no_form}{detail}; see 'ptxgen show {self.variant.instruction}'"
+        if kept_lengths:
+            kept = f"{self.signature.parameters[0].name} has {listing(map(str, kept_lengths))} elements"
+            message += f". 'ptxgen render --used-by' kept only the forms where {kept}; run it again"
         return _assert(f"detail::never<{self.signature.dependent_value}>", message)

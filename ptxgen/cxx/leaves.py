@@ -49,6 +49,12 @@ class Leaf:
     def lines(self) -> list[Line]:
         return self.statement.lines
 
+    @property
+    def first_length(self) -> int:
+        """Of its first argument; 0 if that is no array of registers."""
+        first = self.arguments[0] if self.arguments else None
+        return (first.count or 0) if isinstance(first, Operand) and not first.space else 0
+
 
 def kind(argument: Argument) -> str:
     """How an argument is passed. Leaves that agree in this, and in their name, share one C++ function."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from ptxgen.errors import Location, Problems
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.model import Form, Instruction, Variant
 from ptxgen.spec.product import Slot
+
+Called = Mapping[str, tuple[int, ...]]  # the names of some functions, each with its `called_lengths`
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ class Lowered:
         return self._first_sites[form.variant, form.row]
 
 
-def lower(instruction: Instruction, style: Style, only: Container[str] | None = None) -> Lowered:
-    """With `only`, it has the functions of these names and no others."""
+def lower(instruction: Instruction, style: Style, only: Called | None = None) -> Lowered:
+    """With `only`, it has these functions and no others."""
     groups: dict[tuple[str, ...], list[Leaf]] = {}
     for variant in instruction.variants:
         for leaf in leaves(variant):
@@ -94,6 +96,7 @@ def lower(instruction: Instruction, style: Style, only: Container[str] | None = 
             gate,
             availability.condition(gate, tables, style.macro),
             find_shared,
+            only[name] if only else (),
         )
         for name, found in by_name.items()
         for gate in [tables.targets.join(wrapper.gate for wrapper in found)]
@@ -105,7 +108,7 @@ def has_macro(function: str, style: Style) -> str:
     return f"{style.macro}_HAS_{function.upper().rstrip('_')}"
 
 
-def lower_all(instructions: Iterable[Instruction], style: Style, only: Container[str] | None = None) -> list[Lowered]:
+def lower_all(instructions: Iterable[Instruction], style: Style, only: Called | None = None) -> list[Lowered]:
     """Lowers each instruction, and refuses a name that two of them claim."""
     problems, lowered = Problems(), []
     for instruction in instructions:

@@ -103,7 +103,8 @@ class Wrapper:
     @cached_property
     def logic(self) -> body.Body:
         """What it checks and emits. An overload with a `core` leaves that to its core."""
-        return body.build(self._full_dispatch, self.style.macro, self.function.guard)
+        whole = body.build(self._full_dispatch, self.style.macro, self.function.guard)
+        return whole.for_lengths(self.function.called_lengths) if self.function.called_lengths else whole
 
     @cached_property
     def shorter(self) -> dict[Wrapper, forwarders.Forwarder]:
@@ -121,7 +122,8 @@ class Wrapper:
 
     @property
     def may_share(self) -> bool:
-        return not self.core and len(self._full_dispatch.cases) >= sharing.FEWEST_BRANCHES
+        is_whole = not self.core and not self.function.called_lengths
+        return is_whole and len(self._full_dispatch.cases) >= sharing.FEWEST_BRANCHES
 
     @cached_property
     def is_written_out(self) -> bool:
@@ -250,6 +252,8 @@ class Function:
     available: str  # the macro's value
     # Finds the bodies that the functions of its instruction share. Most uses of a function never ask.
     find_shared: Callable[[], dict[body.Body, sharing.Shared]] = field(default=dict)
+    # The lengths of the arrays that a project passes to it first, where `--used-by` could tell them all.
+    called_lengths: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for wrapper in self.wrappers:

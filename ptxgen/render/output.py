@@ -45,8 +45,11 @@ class Output:
         if not (usage := self._usage):
             return [RenderSpec(stem, self._targets, (), contents) for stem in self._stems]
         offers = self._runner.run([NameFunctions(stem) for stem in self._stems], "reading the specs", progress)
-        used = {stem: usage.functions(stem, offer) for stem, offer in zip(self._stems, offers, strict=True)}
-        return [RenderSpec(stem, self._targets, functions, contents) for stem, functions in used.items() if functions]
+        return [
+            RenderSpec(stem, self._targets, functions, contents, usage.lengths(stem, offer))
+            for stem, offer in zip(self._stems, offers, strict=True)
+            if (functions := usage.functions(stem, offer))
+        ]
 
     def _rendered(self, contents: Contents, progress: Progress) -> tuple[list[File], list[File]]:
         """The files that belong to no single instruction, and the others."""

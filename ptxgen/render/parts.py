@@ -71,6 +71,7 @@ class RenderSpec:
     targets: tuple[str, ...]  # with none, all
     functions: tuple[str, ...]  # the same
     contents: Contents
+    lengths: tuple[tuple[str, tuple[int, ...]], ...] = ()  # some functions, each with its `called_lengths`
 
     def run(self, workshop: Workshop) -> Part:
         instruction, renderer = workshop.catalog.instruction(self.stem), workshop.renderer
@@ -106,7 +107,10 @@ class RenderSpec:
         kept = subset.on_targets(instruction, self.targets) if self.targets else instruction
         if kept and self.functions:
             kept = subset.keeping(kept, self._called_rows)
-        return lower_all([kept], workshop.style, self.functions or None)[0] if kept else None
+        if not kept:
+            return None
+        lengths = dict(self.lengths)
+        return lower_all([kept], workshop.style, {name: lengths.get(name, ()) for name in self.functions} or None)[0]
 
     def _called_rows(self, variant: Variant) -> list[Row]:
         called = {row for leaf in leaves(variant) if leaf.function in self.functions for row in leaf.rows}
@@ -120,6 +124,7 @@ class Offer:
     macros: dict[str, str]  # each function, with its HAS macro
     first_words: list[str]  # of its functions and opcodes
     is_generic: bool
+    by_length: list[str]  # the functions whose first argument is an array of one of several lengths
 
 
 @dataclass(frozen=True)
@@ -128,9 +133,12 @@ class NameFunctions:
 
     def run(self, workshop: Workshop) -> Offer:
         instruction = workshop.catalog.instruction(self.stem)
-        functions = (leaf.function for variant in instruction.variants for leaf in leaves(variant))
-        macros = {function: has_macro(function, workshop.style) for function in functions}
-        return Offer(macros, tabulate.first_words(instruction), instruction.generic)
+        lengths: dict[str, set[int]] = {}
+        for leaf in (leaf for variant in instruction.variants for leaf in leaves(variant)):
+            lengths.setdefault(leaf.function, set()).add(leaf.first_length)
+        macros = {function: has_macro(function, workshop.style) for function in lengths}
+        by_length = [function for function, found in lengths.items() if len(found - {0}) > 1]
+        return Offer(macros, tabulate.first_words(instruction), instruction.generic, by_length)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +13,7 @@ from ptxgen.cxx.names import Style
 from ptxgen.emit import portable, single
 from ptxgen.emit.tree import File
 from ptxgen.render.parts import Offer
+from ptxgen.scan.lengths import Lengths
 from ptxgen.scan.mentions import Mentions
 from ptxgen.spec.meanings import Meaning
 
@@ -23,6 +25,7 @@ _DECLARATION = re.compile(r"^(?:#\s*define\s+\w+|[A-Za-z\[][^({\n]*)", re.MULTIL
 class Usage:
     def __init__(self, mentions: Mentions, style: Style) -> None:
         self._mentions, self._folder = mentions, f"include/{style.prefix}"
+        self._lengths_in = functools.cache(Lengths)
         self._macros = [word for word in mentions.words if word.startswith(f"{style.macro}_HAS_")]
         # The sources' includes of ours, such as `ptx` or `guarded/ld`.
         parts = (f"/{path}".rpartition(f"/{style.prefix}/") for path in mentions.includes)
@@ -35,11 +38,7 @@ class Usage:
     def functions(self, stem: str, offer: Offer) -> tuple[str, ...]:
         """The names of the instruction's functions that the output keeps."""
         mentions = self._mentions
-        if (
-            (self._uses_portable and stem in portable.INSTRUCTIONS)
-            or (offer.is_generic and self._names_generic_call(stem))
-            or not mentions.opcode_roots.isdisjoint(offer.first_words)
-        ):
+        if self._reaches_indirectly(stem, offer):
             return tuple(offer.macros)
         kept = [
             name
@@ -48,6 +47,34 @@ class Usage:
         ]
         # A header that is included has to exist.
         return tuple(kept or (offer.macros if stem in self._plain_headers else ()))
+
+    def lengths(self, stem: str, offer: Offer) -> tuple[tuple[str, tuple[int, ...]], ...]:
+        """The functions that need only some of their branches, each with the lengths of the arrays in its calls."""
+        if self._reaches_indirectly(stem, offer):
+            return ()
+        named = (name for name in offer.by_length if name in self._mentions.words)
+        return tuple((name, lengths) for name in named if (lengths := self._lengths_passed_to(name)))
+
+    def _lengths_passed_to(self, function: str) -> tuple[int, ...]:
+        if self._mentions.may_put_together(function):
+            return ()
+        found: set[int] = set()
+        for source, code in self._mentions.code.items():
+            if not (mentioned := len(re.findall(rf"{function}\b", code))):
+                continue
+            known = [] if source.is_python else list(filter(None, self._lengths_in(source).passed_to(function)))
+            if len(known) != mentioned:
+                return ()
+            found.update(known)
+        return tuple(sorted(found))
+
+    def _reaches_indirectly(self, stem: str, offer: Offer) -> bool:
+        """Whether the sources may call any of the instruction's functions without naming it."""
+        return (
+            (self._uses_portable and stem in portable.INSTRUCTIONS)
+            or (offer.is_generic and self._names_generic_call(stem))
+            or not self._mentions.opcode_roots.isdisjoint(offer.first_words)
+        )
 
     def _names_generic_call(self, stem: str) -> bool:
         """Its template arguments can pick any of the instruction's functions."""

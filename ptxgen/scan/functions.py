@@ -73,11 +73,11 @@ class Variable:
 class Outline:
     def __init__(self, source: Source) -> None:
         # With one byte for each character, the tree's offsets are those of the source.
-        self._tree = _parser().parse(source.text.encode("ascii", "replace"))
+        self.root = _parser().parse(source.text.encode("ascii", "replace")).root_node
 
     @cached_property
     def functions(self) -> list[Function]:
-        found, stack = [], [self._tree.root_node]
+        found, stack = [], [self.root]
         while stack:
             node = stack.pop()
             if node.type == "function_definition" and _parameter_list(node):

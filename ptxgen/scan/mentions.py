@@ -15,6 +15,7 @@ from pathlib import Path
 
 from ptxgen.errors import InputError, Problems
 from ptxgen.scan import files, tokens
+from ptxgen.scan.model import Source
 
 _COMMENT_OR_LITERAL = re.compile(rf"(?P<comment>{tokens.COMMENT})|{tokens.STRING}|{tokens.CHARACTER}")
 _INCLUDE = re.compile(r'#\s*include\s*(?:<|(?P<quoted>\\?"))(?P<path>[^<>"\\\n]+)')
@@ -27,7 +28,7 @@ _OPCODE_ROOT = re.compile(r"""["']\s*([a-z]\w*)[."' ]""")
 
 @dataclass
 class Mentions:
-    sources: list[Path] = field(default_factory=list)  # the files that were read
+    code: dict[Source, str] = field(default_factory=dict)  # each file that was read, less its comments and includes
     words: set[str] = field(default_factory=set)
     qualified: set[str] = field(default_factory=set)  # those of them that may name something in another namespace
     includes: set[str] = field(default_factory=set)  # as written, between the brackets or quotes
@@ -35,9 +36,16 @@ class Mentions:
     patterns: set[str] = field(default_factory=set)  # for names that are put together, such as `mma_\w*_f32`
     pastes_anything: bool = False  # a macro such as `CONCAT(a, b)` can join any words
 
+    @property
+    def sources(self) -> list[Path]:
+        return [source.path for source in self.code]
+
     def may_name(self, name: str) -> bool:
+        return name in self.words or self.may_put_together(name)
+
+    def may_put_together(self, name: str) -> bool:
         is_joined = self.pastes_anything and _is_made_of(name, self.words)
-        return name in self.words or is_joined or bool(self.patterns and self._pattern.fullmatch(name))
+        return is_joined or bool(self.patterns and self._pattern.fullmatch(name))
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -64,14 +72,14 @@ def read(paths: Iterable[Path]) -> Mentions:
         with problems.at():
             if files.is_rendered(source := files.read(path)):
                 continue
-            found.sources.append(path)
             text = re.sub(r"\r\n?", "\n", source.text)
             text = text if source.is_python else _without_comments(text)
             for include in _INCLUDE.finditer(text):
                 found.includes.add(include["path"])
                 if include["quoted"] and os.path.isfile(beside := path.parent / include["path"]):  # noqa: PTH113
                     pending.append(beside)
-            _add_words(found, _INCLUDE.sub("", text), source.is_python)
+            found.code[source] = _INCLUDE.sub("", text)
+            _add_words(found, found.code[source], source.is_python)
             _add_pastes(found, text)
             opens_namespace |= bool(re.search(r"\busing\s+namespace\s+(?!std\b)", text))
     problems.raise_any()
