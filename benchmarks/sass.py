@@ -87,7 +87,7 @@ def by_bare_asm(kernel):
         last.extend([move_out] * (operand.role != "in"))
         return held
 
-    for operand in sorted(kernel.site.leaf.operands.values(), key=lambda each: each.role == "in"):
+    for operand in sorted(kernel.site.leaf.operands.values(), key=lambda operand: operand.role == "in"):
         name, letter, values = operand.name, LETTERS.get(operand.register), elements(operand, f"v_{operand.name}")
         if operand.role == "imm":
             names[name] = [str(operand.sample)]
@@ -137,20 +137,22 @@ def compare(project, names, nvrtc, ptxas, cuobjdump):
     for lowered in project.lowered(names):
         forms = lowered.instruction.forms
         usable = (form for form in forms[len(forms) // 2 :] + forms if build.target(form.gate))
-        if form := next((form for form in usable if all(each.bits <= 128 for each in form.operands.values())), None):
+        if form := next(
+            (form for form in usable if all(operand.bits <= 128 for operand in form.operands.values())), None
+        ):
             by_target.setdefault(build.target(form.gate), []).append(
                 calls.kernel(lowered.site(form), lowered.instruction.stem + "_")
             )
     different = []
     for target, kernels in by_target.items():
         ours, theirs = (
-            disassemble(build, [framed(each, write(each)) for each in kernels], target, cuobjdump)
+            disassemble(build, [framed(kernel, write(kernel)) for kernel in kernels], target, cuobjdump)
             for write in (by_wrapper, by_bare_asm)
         )
         different += [
-            (each.site.form.id, ours[each.name], theirs[each.name])
-            for each in kernels
-            if ours[each.name] != theirs[each.name]
+            (kernel.site.form.id, ours[kernel.name], theirs[kernel.name])
+            for kernel in kernels
+            if ours[kernel.name] != theirs[kernel.name]
         ]
     return sum(map(len, by_target.values())), different
 

@@ -113,13 +113,17 @@ class Finder:
         if readers := self._matcher.readers(register):
             if not statement.opcode:
                 return self._answer(Pasted(replace(statement, operands=())), readers[0].words, readers, register)
-            if same := [each for each in readers if self._spellings.key(each.words) == self._spellings.key(words)]:
+            if same := [
+                reader for reader in readers if self._spellings.key(reader.words) == self._spellings.key(words)
+            ]:
                 return self._answer(given, words, same)
             problem = f"{register} is read with {readers[0].form.opcode}, not {statement.opcode}"
             return Answer(str(statement), problem=problem, nearest=tuple(map(self._match, readers)))
         if statement.opcode and re.fullmatch(r"%[a-z]{1,2}[0-9]+", register):  # as compilers number theirs
             return None
-        known = {each.words[-1]: each for shape in self._index.register_shapes for each in shape.spelled(words)}
+        known = {
+            spelled.words[-1]: spelled for shape in self._index.register_shapes for spelled in shape.spelled(words)
+        }
         close = [name for name in known if name.startswith(f"{register}.")] or difflib.get_close_matches(
             register, known, nearest.MAX_SHOWN, 0.8 if statement.opcode else 0.6
         )
@@ -132,13 +136,15 @@ class Finder:
         statement = given.statement
         best = self._matcher.best(words, statement.operands, found, given.types)
         matches = {
-            match.call + str(match.arguments): match for each, fit in best for match in [self._match(each, fit.given)]
+            match.call + str(match.arguments): match
+            for candidate, fit in best
+            for match in [self._match(candidate, fit.given)]
         }
         spelled, fit = best[0]
         notes = self._spellings.notes(words, spelled.words)
         if misfits := (*fit.misfits, *operands.register_misfits(fit, given.types)):
             notes.append(f"The operands do not fit this form: {'; '.join(misfits)}.")
-        if any(("+" in fit.given.get(name, "")) for name, each in spelled.form.operands.items() if each.space):
+        if any(("+" in fit.given.get(name, "")) for name, operand in spelled.form.operands.items() if operand.space):
             notes.append("An offset in PTX counts bytes; one that is added to a pointer counts elements.")
         if statement.guard:
             twin = f"{self._style.namespace}::guarded::{next(iter(matches.values())).function}"
@@ -174,9 +180,9 @@ class Finder:
             variant.tables.targets.describe(form.gate),
             {name: str(version) for name, version in form.gate.entries},
             tuple(
-                Argument(each.name, operands.describe(each), given.get(each.name, ""))
-                for each in site.leaf.operands.values()
-                if each.role not in ("local", "tie")
+                Argument(operand.name, operands.describe(operand), given.get(operand.name, ""))
+                for operand in site.leaf.operands.values()
+                if operand.role not in ("local", "tie")
             ),
             python.statement(lambda operand: spell(operand) if operand.role == "imm" else parameter_name(operand.name)),
             ("cute", "triton", "gluon") if python.elementwise else ("cute", "gluon"),

@@ -126,9 +126,9 @@ class Project:
     def lowered(self, names: Iterable[str] = ()) -> list[Lowered]:
         """The wrappers of those instructions."""
         instructions = self.instructions(names)
-        new = lower_all((each for each in instructions if each.name not in self._lowered), self.style)
-        self._lowered |= {each.instruction.name: each for each in new}
-        return [self._lowered[each.name] for each in instructions]
+        new = lower_all((wanted for wanted in instructions if wanted.name not in self._lowered), self.style)
+        self._lowered |= {lowered.instruction.name: lowered for lowered in new}
+        return [self._lowered[instruction.name] for instruction in instructions]
 
     @cached_property
     def _output(self) -> Output:
@@ -235,10 +235,10 @@ class Project:
 
     def forms(self, names: Iterable[str] = (), target: str | None = None) -> Iterator[FormInfo]:
         """The forms of the named instructions, or of all; with `target`, those that it has."""
-        lowered = {each.instruction.name: each for each in self.lowered(names)}
+        lowered = {found.instruction.name: found for found in self.lowered(names)}
         wanted = self.target(target) if target else None
         gates: dict[Gate, dict[str, str]] = {}
-        for identity, form in forms_by_id(each.instruction for each in lowered.values()).items():
+        for identity, form in forms_by_id(found.instruction for found in lowered.values()).items():
             gate = form.gate
             if wanted is None or wanted in gate.versions:
                 site = lowered[form.instruction].site(form)
@@ -285,7 +285,7 @@ class Project:
         targets = self.catalog.tables.targets
         common = [targets.by_name[name] for name in targets.meet(tuple(site.form.gate for site in sites)).versions]
         # Current toolkits start at sm_75.
-        target = next((each.name for each in common if each.number >= 75), common[-1].name if common else "")
+        target = next((able.name for able in common if able.number >= 75), common[-1].name if common else "")
         code = f"arch={target.replace('sm', 'compute')},code={target}"
         build = f'nvcc -std=c++17 -I"$(ptxgen --include-dir)" -gencode {code} -c'
         return self.source([calls.kernel(site, f"form_{n}") for n, site in enumerate(sites)], build if target else "")

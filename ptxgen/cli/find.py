@@ -64,6 +64,9 @@ def _match(match: Match) -> Iterator[str]:
     yield f"  {match.call}"
     yield f"  Python{'' if 'triton' in match.languages else ' (CuTe DSL, Gluon)'}: {match.python}"
     if match.arguments:
-        said = (f"{each.name}{f' = {each.given}' if each.given else ''} ({each.type})" for each in match.arguments)
+        said = (
+            f"{argument.name}{f' = {argument.given}' if argument.given else ''} ({argument.type})"
+            for argument in match.arguments
+        )
         yield f"  operands: {', '.join(said)}"
     yield f"  needs {match.needs}"

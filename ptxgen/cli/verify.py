@@ -92,7 +92,7 @@ def verify_command(context: click.Context, /, specs: tuple[Path, ...], as_json: 
     subject = project(specs=specs)
     report = verify(subject, progress=_progress, **options)
     if as_json:
-        failures = [dataclasses.asdict(each) | {"where": str(each.where)} for each in report.failures]
+        failures = [dataclasses.asdict(failure) | {"where": str(failure.where)} for failure in report.failures]
         run = vars(report.run) if report.run else None
         click.echo(json.dumps(vars(report) | {"run": run, "failures": failures}, indent=2))
     else:

@@ -42,7 +42,7 @@ class Wording:
         """What some form needs at least, and what modifiers add to that."""
         variant, targets = self.variant, self.variant.tables.targets
         required = (variant.gating[key] for key in map(variant.gating.key, variant.gate_samples))
-        gates = {each.applies: each.gate for each in required}
+        gates = {need.applies: need.gate for need in required}
         base = targets.join(gates.values())
         said: dict[str, Choices] = {}
         for number, requirement in enumerate(variant.requirements):

@@ -34,18 +34,18 @@ def explain(words: Words, shapes: Sequence[Shape], spellings: Spellings) -> tupl
         if (budget := min(strangeness.values()) + 1 - strangeness[shape]) >= 0:
             for spelled in shape.around(related) if budget else shape.spelled(related):
                 found.setdefault(spelled.words, spelled)
-    distance = {each: len(set(each).symmetric_difference(words)) for each in found}
+    distance = {opcode: len(set(opcode).symmetric_difference(words)) for opcode in found}
     candidates: dict[Words, Spelled] = {}
-    for each in sorted(found, key=distance.__getitem__)[:_MAX_COMPARED]:
-        candidates.setdefault(spellings.key(each), found[each])
+    for opcode in sorted(found, key=distance.__getitem__)[:_MAX_COMPARED]:
+        candidates.setdefault(spellings.key(opcode), found[opcode])
     if not candidates:
         return "no form has these modifiers", []
     ranked = sorted(
-        (_compare(words, each, spellings) for each in candidates.values()),
+        (_compare(words, candidate, spellings) for candidate in candidates.values()),
         key=lambda near: (near.edits, near.unlikeness, len(near.spelled.words), near.spelled.words),
     )
     best = [near for near in ranked if near.edits == ranked[0].edits]
-    known = {word for shape in shapes for word in _vocabulary(shape)} | {word for each in found for word in each}
+    known = {word for shape in shapes for word in _vocabulary(shape)} | {word for opcode in found for word in opcode}
     known |= {
         word
         for word in words
@@ -66,11 +66,11 @@ def _compare(words: Words, spelled: Spelled, spellings: Spellings) -> _Near:
     unpaired, edits, unlikeness = list(missing), len(extra), 0.0
     for word in extra:
         kind = spellings.kind(word)
-        rivals = [*unpaired, *(each for each in spelled.words if each not in words)]
-        likeness, other = max(((_likeness(word, each), each) for each in rivals), default=(0.0, ""))
+        rivals = [*unpaired, *(rival for rival in spelled.words if rival not in words)]
+        likeness, other = max(((_likeness(word, rival), rival) for rival in rivals), default=(0.0, ""))
         unlikeness += 1 - likeness if likeness >= _TYPO else 0.5 + 0.1 * bool(missing) - 0.05 * likeness
         if likeness < _TYPO:
-            other = next((each for each in unpaired if spellings.kind(each) == kind), "")
+            other = next((rival for rival in unpaired if spellings.kind(rival) == kind), "")
         if other in unpaired:
             unpaired.remove(other)
     # Types in other places than where they were written make a form less like the one that was meant.
@@ -98,7 +98,7 @@ def _fault(words: Words, best: Sequence[_Near], known: set[str]) -> str:
     first = best[0]
     name = ".".join(word for word in first.spelled.instruction.name.split(".") if word in words) or words[0]
     if strangers := [word for word in first.extra if word not in known]:
-        close = [each for each in first.spelled.words if each not in words and _likeness(strangers[0], each) >= _TYPO]
+        close = [word for word in first.spelled.words if word not in words and _likeness(strangers[0], word) >= _TYPO]
         return f"{name} has no modifier {_dotted(strangers, 'or')}" + (f"; did you mean .{close[0]}?" if close else "")
     if incomplete := [near for near in best if near.missing and not near.extra]:
         options = list(dict.fromkeys("".join(f".{word}" for word in near.missing) for near in incomplete))

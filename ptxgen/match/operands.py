@@ -29,7 +29,7 @@ def fit(spelled: Spelled, written: Sequence[str], types: Mapping[str, str], leew
     operands = {part.operand.name: part.operand for part in parts if isinstance(part, Ref)}
     expected = ptx_text.split_operands("".join(f"<{p.operand.name}>" if isinstance(p, Ref) else str(p) for p in parts))
     if not written:  # operands with modifiers of their own are not what a bare opcode asks for
-        return Fit({}, (), sum("." in each or each[0] in "-!" for each in expected))
+        return Fit({}, (), sum("." in wanted or wanted[0] in "-!" for wanted in expected))
     if len(expected) != len(written):
         count = f"it takes {len(expected)} operand{'s' * (len(expected) != 1)}, not {len(written)}"
         return Fit({}, (count,), abs(len(expected) - len(written)))
@@ -77,17 +77,17 @@ def _pairs(pattern: str, text: str, operands: Mapping[str, Operand]) -> list[tup
             return None
         if pattern[0] == "{":  # a list that the spec puts together from several operands
             return []
-        inner = [ptx_text.split_operands(each[1:]) for each in (pattern, text)]
+        inner = [ptx_text.split_operands(side[1:]) for side in (pattern, text)]
     elif text[0] == "[":
         return None
     elif "|" in pattern + text:
-        inner = [tuple(filter(None, map(str.strip, each.split("|")))) for each in (pattern, text)]
+        inner = [tuple(filter(None, map(str.strip, side.split("|")))) for side in (pattern, text)]
     else:
         return _register(pattern, text, operands)
     if len(inner[0]) != len(inner[1]):
         return None
-    found = [_pairs(each, part, operands) for each, part in zip(*inner, strict=True)]
-    return None if None in found else [pair for each in found for pair in each or ()]
+    found = [_pairs(wanted, part, operands) for wanted, part in zip(*inner, strict=True)]
+    return None if None in found else [pair for pairs in found for pair in pairs or ()]
 
 
 def _register(pattern: str, text: str, operands: Mapping[str, Operand]) -> list[tuple[str, str]] | None:
@@ -99,7 +99,7 @@ def _register(pattern: str, text: str, operands: Mapping[str, Operand]) -> list[
         return None
     immediates = re.findall(r"<(\w+)>", selector)
     if not written[2]:
-        implied = not selector or (immediates and all(operands[each].default is not None for each in immediates))
+        implied = not selector or (immediates and all(operands[name].default is not None for name in immediates))
         return [(name, written[1])] if implied else None
     digits = "([0-9]+)" if len(immediates) == 1 else "([0-9])"
     found = re.fullmatch(digits.join(map(re.escape, re.split(r"<\w+>", selector))), written[2])
@@ -113,7 +113,7 @@ def _may_be_vector(text: str, types: Mapping[str, str]) -> bool:
 
 def _takes(operand: Operand, text: str) -> bool:
     if operand.role == "imm":
-        return (value := ptx_text.integer(text)) is None or any(value in each for each in operand.allowed)
+        return (value := ptx_text.integer(text)) is None or any(value in span for span in operand.allowed)
     if not text.startswith("{"):
         return (operand.count or 1) == 1
     return "..." in text or len(ptx_text.split_operands(text[1:])) == (operand.count or 1)

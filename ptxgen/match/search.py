@@ -97,7 +97,7 @@ class Shape:
 
     def _spell(self, form: Form, parts: list[Part], numbers: list[int]) -> Iterator[Spelled]:
         choices = {
-            part.operand.name: [n for n in numbers if any(n in each for each in part.operand.allowed)]
+            part.operand.name: [n for n in numbers if any(n in span for span in part.operand.allowed)]
             or [part.operand.sample]
             for part in parts
             if isinstance(part, Ref) and part.operand.role == "imm"
@@ -187,9 +187,9 @@ class Index:
 
 def _subject(variant: Variant) -> syntax.Statement | None:
     """The statement that a variant is about. A loop, a carry chain or the like has none."""
-    if any(each.label or each.repeat or each.guard for each in variant.statements):
+    if any(statement.label or statement.repeat or statement.guard for statement in variant.statements):
         return None
     root = variant.instruction.split(".")[0]
-    own = [each for each in variant.statements if str(each.opcode[0]).split(".")[0] == root]
+    own = [statement for statement in variant.statements if str(statement.opcode[0]).split(".")[0] == root]
     candidates = variant.statements if len(variant.statements) == 1 else own
     return candidates[0] if len(candidates) == 1 else None

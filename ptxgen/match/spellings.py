@@ -75,12 +75,12 @@ class Spellings(Equivalence):
         self.unwrapped |= {root: advice for roots, advice in spec.unwrapped.items() for root in roots.split()}
         self.rules += [
             Rule(
-                tuple(tuple(opcode.split(".")) for opcode in schema.words(each.opcodes)),
-                tuple(schema.words(each.unless)),
-                tuple(schema.words(each.default)),
-                {other: word for word, others in each.same.items() for other in schema.words(others)},
-                each.first,
-                each.note or "",
+                tuple(tuple(opcode.split(".")) for opcode in schema.words(entry.opcodes)),
+                tuple(schema.words(entry.unless)),
+                tuple(schema.words(entry.default)),
+                {other: word for word, others in entry.same.items() for other in schema.words(others)},
+                entry.first,
+                entry.note or "",
             )
-            for each in spec.spellings
+            for entry in spec.spellings
         ]

@@ -38,15 +38,17 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
     spec = schema.validate(schema.InstructionSpec, document)
     reader = _Reader(document, tables)
     shared = reader.level(spec, ())
-    levels = [reader.level(each, ("variants", number)) for number, each in enumerate(spec.variants)]
+    levels = [reader.level(variant, ("variants", number)) for number, variant in enumerate(spec.variants)]
     variants, deviations, known_hazards = [], [], reader.hazards(spec.hazards)
     facts = reader.protocol(spec)
-    for number, each in enumerate(spec.variants):
-        declared = [*spec.operands, *each.operands]
+    for number, variant_spec in enumerate(spec.variants):
+        declared = [*spec.operands, *variant_spec.operands]
         with reader.problems.at(where := document.at("variants", number, "syntax")):
-            statements = syntax.parse(each.syntax, declared, declared, document.lines("variants", number, "syntax"))
+            statements = syntax.parse(
+                variant_spec.syntax, declared, declared, document.lines("variants", number, "syntax")
+            )
             if not reader.problems.found:
-                variant = _variant(spec, each, statements, where, shared, levels[number], tables)
+                variant = _variant(spec, variant_spec, statements, where, shared, levels[number], tables)
                 variants.append(replace(variant, hazards=known_hazards, protocol=facts))
     for number, exception in enumerate(spec.exceptions):
         with reader.problems.at(document.at("exceptions", number)):
@@ -234,21 +236,30 @@ def _variant(
             rules += _optional(piece, where, declared, declarations, slots, lets)
         elif isinstance(piece, syntax.Hole) and piece.name in declared:
             slots.setdefault(piece.name, declared[piece.name])
-    counts = [end for each in statements if each.repeat for end in (each.repeat.first, each.repeat.last)]
-    needed = [name for each in declarations.values() for name in each.names]
-    needed += [name for each in counts for name in each.names]
+    counts = [
+        end for statement in statements if statement.repeat for end in (statement.repeat.first, statement.repeat.last)
+    ]
+    needed = [name for declaration in declarations.values() for name in declaration.names]
+    needed += [name for count in counts for name in count.names]
     slots |= {name: declared[name] for name in [*needed, *own.slots] if name in declared and name not in slots}
-    known = [*declared, *slots, *lets, *declarations, *(each.repeat.variable for each in statements if each.repeat)]
-    for user, names in [(where, mentioned), *((each.where, each.names) for each in declarations.values())]:
+    known = [
+        *declared,
+        *slots,
+        *lets,
+        *declarations,
+        *(statement.repeat.variable for statement in statements if statement.repeat),
+    ]
+    for user, names in [(where, mentioned), *((operand.where, operand.names) for operand in declarations.values())]:
         for name in names:
             if name not in known:
                 raise InputError.of(unknown("modifier", name, known), user)
 
     fixed = {
         word
-        for each in statements
+        for statement in statements
         for word in "".join(
-            piece if isinstance(piece, str) else "." * getattr(piece, "dotted", True) + "?" for piece in each.opcode
+            piece if isinstance(piece, str) else "." * getattr(piece, "dotted", True) + "?"
+            for piece in statement.opcode
         ).split(".")
     } - {*declared, *lets, *declarations}
     product = Product(list(slots.values()), list(lets.values()), rules, fixed, tables.types)
@@ -300,5 +311,5 @@ def _common_requirements(product: Product, fixed: set[str], where: Location, tab
             keys = (value, f"{slot.family.name}={value}") if slot.family else (value,)
             when = [conditions.parse(f"{slot.name}={value}") for key in keys if key in tables.requires]
             gates = [tables.requires[key] for key in keys if key in tables.requires]
-            found += [Requirement(each, gate, slot.where) for each, gate in zip(when, gates, strict=True)]
+            found += [Requirement(condition, gate, slot.where) for condition, gate in zip(when, gates, strict=True)]
     return found

@@ -32,7 +32,7 @@ def instruction(
     problems = Problems()
     _names(built, conditions, problems)
     used = {slot.where for variant in built.variants for slot in variant.product.slots.values()}
-    used |= {each.where for variant in built.variants for each in variant.declarations.values()}
+    used |= {operand.where for variant in built.variants for operand in variant.declarations.values()}
     for entry in declared:
         if entry.where not in used:
             kind = "modifier" if isinstance(entry, Slot) else "operand"

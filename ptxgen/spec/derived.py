@@ -74,7 +74,9 @@ class Arithmetic:
                     raise Invalid(unknown("type", lookup(name), types))
                 return types[lookup(name)].bits
             case ast.Call(ast.Name("min" | "max" as function), [_, *_] as arguments, []):
-                return (min if function == "min" else max)(self._value(each, lookup, types) for each in arguments)
+                return (min if function == "min" else max)(
+                    self._value(argument, lookup, types) for argument in arguments
+                )
             case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
                 a, b = self._value(left, lookup, types), self._value(right, lookup, types)
                 if isinstance(op, ast.Div) and (b == 0 or a % b):

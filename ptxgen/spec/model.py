@@ -210,9 +210,14 @@ class Variant:
         """The columns that decide which operands a form has, and their types and counts."""
         pieces = list(syntax.everything(self.statements))
         numbers = [piece.index for piece in pieces if isinstance(piece, syntax.Use) and piece.index]
-        numbers += [end for each in self.statements if each.repeat for end in (each.repeat.first, each.repeat.last)]
-        names = {name for each in self.declarations.values() for name in each.names}
-        names |= {name for each in numbers for name in each.names}
+        numbers += [
+            end
+            for statement in self.statements
+            if statement.repeat
+            for end in (statement.repeat.first, statement.repeat.last)
+        ]
+        names = {name for declaration in self.declarations.values() for name in declaration.names}
+        names |= {name for number in numbers for name in number.names}
         for piece in pieces:
             if isinstance(piece, syntax.Optional) and any(
                 getattr(p, "name", "") in self.declarations for p in piece.pieces

@@ -113,7 +113,7 @@ class Declaration:
             return Operand(self.name, self.role, self.doc)
         if self.role == "imm":
             allowed = tuple(map(_range, body.split("|")))
-            if default is not None and not any(default in each for each in allowed):
+            if default is not None and not any(default in span for span in allowed):
                 raise Invalid(f"the default {default} is outside {body}")
             return Operand(self.name, self.role, self.doc, allowed=allowed, default=default)
         if body not in types and not (self.space and body == "void"):

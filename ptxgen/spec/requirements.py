@@ -30,12 +30,12 @@ class Gating(dict[Row, Required]):
     """What the forms require, by the `key` of their rows. An entry is made when it is first asked for."""
 
     def __init__(self, requirements: Sequence[Requirement], product: Product, targets: Targets) -> None:
-        tested = {term.name for each in requirements for term in each.when.terms}
+        tested = {term.name for requirement in requirements for term in requirement.when.terms}
         names = [name for name in product.columns if name in tested]
         self.key = picker(product.columns[name] for name in names)
         columns = {name: index for index, name in enumerate(names)}
-        self._tests = [each.when.bind(columns, product.fixed) for each in requirements]
-        self._gates, self._targets = [each.gate for each in requirements], targets
+        self._tests = [requirement.when.bind(columns, product.fixed) for requirement in requirements]
+        self._gates, self._targets = [requirement.gate for requirement in requirements], targets
         self._by_applies: dict[tuple[bool, ...], Required] = {}
 
     def __missing__(self, key: Row) -> Required:

@@ -36,7 +36,7 @@ def synopsis(variant: Variant, rows: Sequence[Row]) -> Synopsis:
             return piece.name + (f"[{piece.index.text}]" if piece.index else "")
         if isinstance(piece, syntax.Optional):
             found = values(piece.switches[0])
-            text = "".join(spell(each, True) for each in piece.pieces) if any(found) else ""
+            text = "".join(spell(inner, True) for inner in piece.pieces) if any(found) else ""
             return f"{{{text}}}" if text and "" in found else text
         dot = "." * piece.dotted
         if piece.name in variant.declarations:
@@ -48,14 +48,18 @@ def synopsis(variant: Variant, rows: Sequence[Row]) -> Synopsis:
         return f"{{{text}}}" if text and "" in found and not inside else text
 
     statements = []
-    for before, each in zip((None, *variant.statements), variant.statements, strict=False):
+    for before, statement in zip((None, *variant.statements), variant.statements, strict=False):
         repeat = ""
-        if before and each.repeat and each.repeat is before.repeat:
+        if before and statement.repeat and statement.repeat is before.repeat:
             repeat = "then: "
-        elif each.repeat:
-            repeat = f"for {each.repeat.variable} in {each.repeat.first.text}..{each.repeat.last.text}: "
-        guard, opcode, operands = ("".join(map(spell, part)) for part in (each.guard, each.opcode, each.operands))
-        statements.append(f"{each.label}:" if each.label else f"{repeat}{guard}{opcode} {operands}".rstrip() + ";")
+        elif statement.repeat:
+            repeat = f"for {statement.repeat.variable} in {statement.repeat.first.text}..{statement.repeat.last.text}: "
+        guard, opcode, operands = (
+            "".join(map(spell, part)) for part in (statement.guard, statement.opcode, statement.operands)
+        )
+        statements.append(
+            f"{statement.label}:" if statement.label else f"{repeat}{guard}{opcode} {operands}".rstrip() + ";"
+        )
     return Synopsis(tuple(statements), tuple(legend.items()))
 
 

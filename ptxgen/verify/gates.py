@@ -13,7 +13,8 @@ from ptxgen.spec.gates import Gate, Version
 from ptxgen.spec.model import Deviation, Form, Instruction, Variant
 from ptxgen.toolchain.ptxas import Ptxas
 from ptxgen.verify.exclusions import Exclusion, left_out
-from ptxgen.verify.probes import Oracle, probe
+from ptxgen.verify.probes import Oracle
+from ptxgen.verify.probes import probe as probe_text
 from ptxgen.verify.report import Failure, Progress, Report, chunks, in_parallel
 
 BATCH = 4000
@@ -45,10 +46,10 @@ class _Batch:
     probes: list[_Probe]
 
     def surprises(self) -> list[tuple[_Probe, str]]:
-        refused = self.oracle.refusals([each.text for each in self.probes], expected=self.check != "refuses")
+        refused = self.oracle.refusals([probe.text for probe in self.probes], expected=self.check != "refuses")
         if self.check == "refuses":
             return [(self.probes[n], words) for n, words in sorted(refused.items())]
-        return [(each, "") for n, each in enumerate(self.probes) if n not in refused]
+        return [(probe, "") for n, probe in enumerate(self.probes) if n not in refused]
 
 
 class GateCheck:
@@ -60,23 +61,23 @@ class GateCheck:
         only: Sequence[str] = (),
         sample: int | None = None,
     ) -> None:
-        self.instructions = {each.name: each for each in instructions}
+        self.instructions = {instruction.name: instruction for instruction in instructions}
         self.templates, self.only, self.thorough, self.sample = templates, only, thorough, sample
         self.sampled: set[str] = set()  # instructions with forms that a sample left out
         self.targets = instructions[0].variants[0].tables.targets
         self.legal: dict[Gate, list[_Probe]] = {}
         self.excluded: dict[Gate, list[_Probe]] = {}
         for instruction in instructions:
-            probes = [_Probe(form, probe(form)) for form in instruction.forms]
-            for each in probes:
-                self.legal.setdefault(each.form.gate, []).append(each)
+            probes = [_Probe(form, probe_text(form)) for form in instruction.forms]
+            for legal in probes:
+                self.legal.setdefault(legal.form.gate, []).append(legal)
             for form, text, exclusion in left_out(instruction, {legal.text for legal in probes}, thorough):
                 self.excluded.setdefault(form.gate, []).append(_Probe(form, text, exclusion))
 
     def run(self, assemblers: Sequence[Ptxas], report: Report, progress: Progress) -> None:
         for gate, probes in self.legal.items():
             if not any(self._reachable(gate, ptxas) for ptxas in assemblers):
-                report.unchecked += [each.form.id for each in probes]
+                report.unchecked += [probe.form.id for probe in probes]
         known = {name for ptxas in assemblers for name in self._known(ptxas)}
         report.targets = [name for name in self.targets.by_name if name in known]
         report.unchecked_targets = self._unchecked_targets(assemblers)
@@ -135,10 +136,10 @@ class GateCheck:
         if not (size := self.sample):
             return lambda: probes
         rng, groups = random.Random(0), dict[Variant, list[_Probe]]()
-        for each in probes:
-            groups.setdefault(each.form.variant, []).append(each)
+        for probe in probes:
+            groups.setdefault(probe.form.variant, []).append(probe)
         self.sampled.update(variant.instruction for variant, group in groups.items() if len(group) > size)
-        return lambda: [each for group in groups.values() for each in rng.sample(group, min(size, len(group)))]
+        return lambda: [probe for group in groups.values() for probe in rng.sample(group, min(size, len(group)))]
 
     def _batches(self, ptxas: Ptxas) -> list[_Batch]:
         planned: dict[tuple[str, str, Version], list[_Probe]] = {}
@@ -165,32 +166,37 @@ class GateCheck:
         causes: dict[tuple[str, Location, object], tuple[_Batch, _Probe, str, set[_Probe]]] = {}
         for batch, surprises in zip(batches, in_parallel(str(ptxas), _Batch.surprises, batches, progress), strict=True):
             report.checks += len(batch.probes)
-            for each, words in surprises:
-                if waivers.cover(batch, each):
+            for probe, words in surprises:
+                if waivers.cover(batch, probe):
                     report.waived += 1
                     continue
-                where = each.exclusion.where if each.exclusion else each.form.variant.where
-                cause = None if each.exclusion else (each.form.gate, re.sub(r"\d+", "", words))
-                causes.setdefault((batch.check, where, cause), (batch, each, words, set()))[3].add(each)
-        for (check, where, _), (batch, each, words, probes) in causes.items():
+                where = probe.exclusion.where if probe.exclusion else probe.form.variant.where
+                cause = None if probe.exclusion else (probe.form.gate, re.sub(r"\d+", "", words))
+                causes.setdefault((batch.check, where, cause), (batch, probe, words, set()))[3].add(probe)
+        for (check, where, _), (batch, example, words, probes) in causes.items():
             kind, message = _FAILURES[check]
             report.failures.append(
                 Failure(
                     kind,
                     where,
-                    each.form.id if not each.exclusion else each.form.ptx,
+                    example.form.id if not example.exclusion else example.form.ptx,
                     message.format(
-                        tool=ptxas, target=batch.oracle.target, version=batch.oracle.version, exclusion=each.exclusion
+                        tool=ptxas,
+                        target=batch.oracle.target,
+                        version=batch.oracle.version,
+                        exclusion=example.exclusion,
                     ),
                     str(ptxas),
                     words,
-                    "" if each.exclusion else self.targets.describe(each.form.gate),
-                    self._enforced(each, ptxas) if len(report.failures) < MAX_DIAGNOSED and not each.exclusion else "",
+                    "" if example.exclusion else self.targets.describe(example.form.gate),
+                    self._enforced(example, ptxas)
+                    if len(report.failures) < MAX_DIAGNOSED and not example.exclusion
+                    else "",
                     len(probes),
                 )
             )
-        unproved = {each for name in self.sampled for each in self.instructions[name].deviations}
-        for deviation in [] if self.only else [each for each in waivers.stale(batches) if each not in unproved]:
+        unproved = {deviation for name in self.sampled for deviation in self.instructions[name].deviations}
+        for deviation in [] if self.only else [stale for stale in waivers.stale(batches) if stale not in unproved]:
             message = f"{ptxas} needs no '{deviation.kind}' exception here; remove it, or narrow its 'releases'"
             report.failures.append(Failure("stale exception", deviation.where, "", message, str(ptxas)))
 
@@ -221,9 +227,9 @@ class _Waivers:
     def __init__(self, instructions: Sequence[Instruction], release: Version) -> None:
         self.tests = {
             variant: [
-                (each, variant.test(each.when))
-                for each in instruction.deviations
-                if each.releases[0] <= release <= each.releases[1]
+                (deviation, variant.test(deviation.when))
+                for deviation in instruction.deviations
+                if deviation.releases[0] <= release <= deviation.releases[1]
             ]
             for instruction in instructions
             for variant in instruction.variants
@@ -251,8 +257,8 @@ class _Waivers:
             d
             for batch in batches
             if idle
-            for each in batch.probes
-            if each.form.variant in idle
-            for d in self._matching(batch, each)
+            for probe in batch.probes
+            if probe.form.variant in idle
+            for d in self._matching(batch, probe)
         }
         return [deviation for deviation in self.unused if deviation in asked]

@@ -31,7 +31,7 @@ def sites(lowered: Lowered, thorough: bool = False, splicing: bool = True, sampl
         for wrapper in function.wrappers:
             cases = wrapper.dispatch.cases
             for case in [rng.choice(cases)] if sampled and not thorough else cases:
-                rows = case.leaf.rows if splicing else [case.rows[each] for each in case.everyday]
+                rows = case.leaf.rows if splicing else [case.rows[combination] for combination in case.everyday]
                 for row in rows if small or not rows else [rng.choice(rows)]:
                     yield Site(Form(case.leaf.variant, row), wrapper, case.leaf, function.header)
 
@@ -55,8 +55,8 @@ class Build:
         return toolkits[max(cuda for cuda in toolkits if cuda <= self.compiler.release)]
 
     def assembler(self, target: str) -> Ptxas | None:
-        able = [each for each in self.assemblers if target in each.targets and each.newest_ptx >= self.ptx]
-        return max(able, key=lambda each: each.release, default=None)
+        able = [ptxas for ptxas in self.assemblers if target in ptxas.targets and ptxas.newest_ptx >= self.ptx]
+        return max(able, key=lambda ptxas: ptxas.release, default=None)
 
     def target(self, gate: Gate) -> str | None:
         """A target on which this build can check forms with the gate. Most land on the same few."""
