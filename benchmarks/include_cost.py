@@ -10,13 +10,15 @@ import shutil
 import subprocess
 import tempfile
 import time
+from operator import truediv
 from pathlib import Path
+from statistics import median
 
 import ptxgen
 from ptxgen.toolchain import locate, nvrtc_worker
 from ptxgen.toolchain.compilers import Nvcc
 
-ROUNDS = 9
+NVRTC_ROUNDS, OTHER_ROUNDS = 21, 9
 PCH_HEAP_BYTES = 512 << 20  # all.cuh needs more than NVRTC's default
 PRMT = "__attribute__((global)) void k(unsigned* p) { %s; }"
 PRMT_ASM = 'asm("prmt.b32 %0, %1, %2, %3;" : "=r"(*p) : "r"(p[0]), "r"(p[1]), "r"(p[2]))'
@@ -63,13 +65,13 @@ def cpu_seconds():
 
 
 def measure(compile_, rounds):
-    """The least milliseconds for each source, over rounds that take all sources in turn."""
-    times = dict.fromkeys(SOURCES, float("inf"))
+    """The milliseconds of each source in each round. A round takes all sources in turn."""
+    times = {name: [] for name in SOURCES}
     for _ in range(rounds):
         for name, source in SOURCES.items():
             start = cpu_seconds()
             ptx, log = compile_(source)
-            times[name] = min(times[name], 1000 * (cpu_seconds() - start))
+            times[name].append(1000 * (cpu_seconds() - start))
             assert ptx, log
     return times
 
@@ -87,13 +89,13 @@ def compilers(nvrtc_only, include):
         return ptx, log
 
     name = f"NVRTC {nvrtc_worker.describe(library).split()[0]}"
-    yield name, with_nvrtc, ROUNDS
+    yield name, with_nvrtc, NVRTC_ROUNDS
     library.nvrtcSetPCHHeapSize(ctypes.c_size_t(PCH_HEAP_BYTES))
     with tempfile.TemporaryDirectory() as folder:
         # The first round writes each precompiled header, and the others read it.
-        yield f"{name} with --pch", lambda source: with_nvrtc(source, "--pch", f"--pch-dir={folder}"), ROUNDS
+        yield f"{name} with --pch", lambda source: with_nvrtc(source, "--pch", f"--pch-dir={folder}"), NVRTC_ROUNDS
     if not nvrtc_only:
-        yield str(nvcc), lambda source: vars(nvcc.compile(source, "sm_90a", includes)).values(), 3
+        yield str(nvcc), lambda source: vars(nvcc.compile(source, "sm_90a", includes)).values(), OTHER_ROUNDS
         if clang := shutil.which("clang++-22"):
             with tempfile.TemporaryDirectory() as folder:
                 # clang includes these two, which the wheels lack and no source here needs.
@@ -106,7 +108,7 @@ def compilers(nvrtc_only, include):
                     done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
                     return done.stdout, done.stderr
 
-                yield "clang 22", with_clang, 3
+                yield "clang 22", with_clang, OTHER_ROUNDS
 
 
 def chart(results, path):
@@ -137,10 +139,12 @@ def main():
     arguments = parser.parse_args()
     results = {}
     for name, compile_, rounds in compilers(arguments.nvrtc_only, arguments.include):
-        results[name] = times = measure(compile_, rounds)
+        measured = measure(compile_, rounds)
+        results[name] = times = {source: median(found) for source, found in measured.items()}
         print(name)
         for ours, peer in RATIOS:
-            ratio = times[ours] / times[peer]
+            # A shared machine changes its speed, but less within one round.
+            ratio = median(map(truediv, measured[ours], measured[peer]))
             print(f"  {ours:30}{times[ours]:7.1f} ms   {peer:15}{times[peer]:7.1f} ms   ratio {ratio:.2f}", flush=True)
     if arguments.chart:
         chart({name: times for name, times in results.items() if name.startswith("NVRTC")}, arguments.chart)

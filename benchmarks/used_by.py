@@ -10,7 +10,9 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from operator import truediv
 from pathlib import Path
+from statistics import median
 
 import ptxgen
 from ptxgen.toolchain import locate, nvrtc_worker
@@ -53,23 +55,23 @@ def main(rounds):
     nvrtc = nvrtc_worker.load(locate.nvrtc())
     for result, target in (("PTX", "compute_90a"), ("a cubin", "sm_90a")):
         options = ["-std=c++17", f"-arch={target}", f"-I{ptxgen.get_include()}"]
-        times, opcodes = dict.fromkeys(headers, float("inf")), {}
+        times, opcodes = {name: [] for name in headers}, {}
         for _ in range(rounds):
             for name, header in headers.items():
                 source = (header + kernel()).encode()
                 start = time.process_time()
                 status, log, ptx = nvrtc_worker.compile_source(nvrtc, source, options)
-                times[name] = min(times[name], 1000 * (time.process_time() - start))
+                times[name].append(1000 * (time.process_time() - start))
                 assert not status, log.decode()
                 opcodes[name] = asm_opcodes(ptx)
         assert all(found == opcodes["asm by hand"] for found in opcodes.values()), opcodes
         print(f"To {result}")
         for name, milliseconds in times.items():
-            size, ratio = len(headers[name]) / 1000, milliseconds / times["asm by hand"]
-            print(f"  {name:28}{size:6.0f} kB {milliseconds:7.1f} ms   ratio {ratio:.2f}")
+            size, ratio = len(headers[name]) / 1000, median(map(truediv, milliseconds, times["asm by hand"]))
+            print(f"  {name:28}{size:6.0f} kB {median(milliseconds):7.1f} ms   ratio {ratio:.2f}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=11, help="the least time of this many counts")
+    parser.add_argument("--rounds", type=int, default=21, help="the median of this many counts")
     main(parser.parse_args().rounds)
