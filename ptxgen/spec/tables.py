@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from ptxgen.spec.gates import Gate, Target, Targets, Version, target_name
 from ptxgen.spec.meanings import Meaning
 
 MODIFIER = re.compile(r"[A-Za-z0-9_]+((\.|::?)[A-Za-z0-9_]+)*")
+_Files = Sequence[tuple[schema.TableSpec, Document]]  # in the order in which they replace each other's entries
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,9 @@ def build(documents: Sequence[Document]) -> Tables:
             families[name] = _family(name, entry)
     problems.raise_any()
     types = _types(merged("types"))
-    meanings = _meanings(files, types, families)
+    outdated = dict(_outdated_descriptors(files))
+    meanings = _meanings(files, types, families, outdated.keys())
+    types |= {name: types[holds] for name, holds in outdated.items() if name not in types}
     types |= {name: replace(types[meaning.holds], meaning=name) for name, meaning in meanings.items()}
     unnamed = frozenset(word for spec, _ in files for word in schema.words(spec.unnamed))
     compilers = _compilers([spec.compilers for spec, _ in files if spec.compilers])
@@ -181,8 +184,25 @@ def _types(rows: Mapping[str, tuple[schema.TypeSpec, Location]]) -> dict[str, Ty
     return types
 
 
+def _outdated_descriptors(files: _Files) -> Iterator[tuple[str, str]]:
+    """Those built on a tag family to which a later file gives other values, each with the type of its plain bits."""
+    known: dict[str, list[list[str]]] = {}
+    descriptors: dict[str, schema.DescriptorSpec] = {}
+    outdated: set[str] = set()
+    for spec, _ in files:
+        values = {name: list(map(schema.words, family.values.values())) for name, family in spec.tags.items()}
+        changed = {name for name in values.keys() & known.keys() if values[name] != known[name]}
+        for name, descriptor in descriptors.items():
+            if any(part.tag in changed for part in descriptor.fields.values()):
+                outdated.add(name)
+        outdated -= spec.descriptors.keys()
+        known |= values
+        descriptors |= spec.descriptors
+    return ((name, descriptors[name].holds) for name in sorted(outdated))
+
+
 def _meanings(
-    files: Sequence[tuple[schema.TableSpec, Document]], types: Mapping[str, Type], families: Mapping[str, Family]
+    files: _Files, types: Mapping[str, Type], families: Mapping[str, Family], left_out: Container[str]
 ) -> dict[str, Meaning]:
     problems, meanings = Problems(), dict[str, Meaning]()
     # A descriptor's conditions call the tag `kind::f16` just `f16`.
@@ -194,6 +214,8 @@ def _meanings(
         meanings = {name: meaning for name, meaning in meanings.items() if name not in spec.types}
         for section, entries in (("descriptors", spec.descriptors), ("labels", spec.labels)):
             for name, entry in entries.items():
+                if name in left_out:
+                    continue
                 with problems.at(document.at(section, name)):
                     if isinstance(entry, schema.LabelSpec):
                         meanings[name] = fields.label(name, entry, document.at(section, name))

@@ -1,5 +1,8 @@
 """A name that a project could use with 0.1.0 stays the project's, although ptxgen now has something of that name."""
 
+import json
+from dataclasses import replace
+
 import pytest
 
 from ptxgen import Project, Settings, bundled
@@ -85,4 +88,16 @@ def test_a_tag_keeps_its_name(tmp_path):
     count = spec("count", "modifiers: {cache: first second}" + COUNT.format(type="b32", function="count"))
     count += "  - syntax: own.<cache> d, a\n"
     project_with(tmp_path, {"count": count}, table).render()
+    assert counts_in(tmp_path, ["count"]) == 1
+
+
+@pytest.mark.parametrize("family", ["kind", "cta_group"])
+@pytest.mark.parametrize("extends", [False, True])
+def test_a_tag_family_that_a_descriptor_is_built_on_can_be_replaced(tmp_path, family, extends):
+    bundled_tags = Project().catalog.tables.families[family].tags if extends else ()
+    values = {tag.name.removeprefix(f"{family}_"): tag.text for tag in bundled_tags} | {"own": f"{family}::own"}
+    table = f"tags: {json.dumps({family: {'values': values}})}"
+    project = project_with(tmp_path, {"count": spec("count", COUNT.format(type="b32", function="count"))}, table)
+    instructions = ("count", "ld", *(["tcgen05.mma"] if extends else []))
+    Project(replace(project.settings, instructions=instructions)).render()
     assert counts_in(tmp_path, ["count"]) == 1
