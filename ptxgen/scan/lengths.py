@@ -38,13 +38,13 @@ _SCOPES = ("compound_statement", "lambda_expression", "function_definition", "te
 class Lengths:
     def __init__(self, source: Source) -> None:
         self._calls: dict[str, list[Node]] = defaultdict(list)
-        self._declarers: dict[str, list[Node]] = defaultdict(list)
+        self._declarers: dict[tuple[str, Node], list[Node]] = defaultdict(list)  # by their name and scope
         self._steps = 0
         for node in descendants(Outline(source).root):
             if node.type == "call_expression":
                 self._calls[callee(node).rpartition("::")[2]].append(node)
             elif node.type.endswith("identifier") and not node.children and not _is_use(node):
-                self._declarers[text(node)].append(node)
+                self._declarers[text(node), _scope(node)].append(node)
 
     def passed_to(self, function: str) -> list[int | None]:
         """One entry for each call of the function."""
@@ -66,7 +66,10 @@ class Lengths:
 
     def _declarer(self, name: Node) -> Node | None:
         """The name in its declaration. None if it has a rival, or if a build could leave it out."""
-        rivals = [other for other in self._declarers[text(name)] if _contains(_scope(other), name)]
+        rivals, scope = list[Node](), name.parent
+        while scope:
+            rivals += self._declarers.get((text(name), scope), ())
+            scope = scope.parent
         if name.type != "identifier" or len(rivals) != 1 or rivals[0].end_byte > name.start_byte:
             return None
         path = [rivals[0]]
