@@ -53,7 +53,7 @@ class Case:
                 list(map(index.__getitem__, map(itemgetter(at), leaf.rows))) if slot else [ABSENT] * len(leaf.rows)
             )
         self.combinations: list[Combination] = list(zip(*columns, strict=True)) or [()] * len(leaf.rows)
-        self.box: Box = tuple([tuple(sorted(set(column))) for column in columns])
+        self.box = tags.bounds(self.combinations)
         self.rows: dict[Combination, Row] = dict(zip(self.combinations, leaf.rows, strict=True))
         # For each slot that a tag fills: its selector's position, and the C++ constant that holds the tag.
         self.positions = {slot.name: n for n, slot in enumerate(self.slots) if slot}
@@ -63,19 +63,15 @@ class Case:
     @cached_property
     def groups(self) -> list[Group]:
         gating = self.leaf.variant.gating
-        if len(self.combinations) == 1:
-            _, gates, gate = gating[gating.key(self.leaf.rows[0])]
-            return [Group(gates, gate, self.combinations, self.box)]
         alike: dict[Row, list[Combination]] = defaultdict(list)
         for combination, key in zip(self.combinations, map(gating.key, self.leaf.rows), strict=True):
             alike[key].append(combination)
-        required: dict[tuple[Gate, ...], list[Combination]] = {}
+        required: dict[tuple[tuple[Gate, ...], Gate], list[Combination]] = {}
         for key, forms in alike.items():
-            required.setdefault(gating[key].gates, []).extend(forms)
-        meet = self.leaf.variant.tables.targets.meet
+            required.setdefault((gating[key].gates, gating[key].gate), []).extend(forms)
         return [
-            Group(gates, meet(gates), forms, self.box if len(required) == 1 else tags.bounds(forms))
-            for gates, forms in required.items()
+            Group(gates, gate, forms, self.box if len(required) == 1 else tags.bounds(forms))
+            for (gates, gate), forms in required.items()
         ]
 
     @cached_property

@@ -69,7 +69,7 @@ def indexes(family: Family) -> Mapping[str, int]:
 
 def bounds(combinations: Iterable[Combination]) -> Box:
     """The smallest box around the combinations."""
-    return tuple(map(tuple, map(sorted, map(set, zip(*combinations, strict=True)))))
+    return tuple(tuple(sorted(set(column))) for column in zip(*combinations, strict=True))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -29,7 +29,6 @@ class Entry:
     @classmethod
     def of(cls, instruction: Instruction) -> Entry:
         tables = instruction.variants[0].tables
-        gates = {gate for variant in instruction.variants for gate in map(variant.gate_of, variant.gate_samples)}
         return cls(
             instruction.name,
             instruction.stem,
@@ -38,7 +37,7 @@ class Entry:
             instruction.description,
             instruction.header,
             included_as(instruction),
-            {number: _mark(number, gates) for number in target_numbers(tables.targets)},
+            {number: _mark(number, instruction.gates) for number in target_numbers(tables.targets)},
             tuple(meaning.name for meaning in meanings.used_by([instruction], tables)),
             tuple(tabulate.first_words(instruction)),
         )

@@ -41,8 +41,7 @@ class Wording:
     def needs(self) -> tuple[str, list[str]]:
         """What some form needs at least, and what modifiers add to that."""
         variant, targets = self.variant, self.variant.tables.targets
-        required = (variant.gating[key] for key in map(variant.gating.key, variant.gate_samples))
-        gates = {need.applies: need.gate for need in required}
+        gates = {required.applies: required.gate for required in map(variant.gating.of, variant.gate_samples)}
         base = targets.join(gates.values())
         said: dict[str, Choices] = {}
         for number, requirement in enumerate(variant.requirements):

@@ -160,10 +160,10 @@ class Variant:
 
     def gates_of(self, row: Row) -> tuple[Gate, ...]:
         """The gates of the requirements that apply to a row."""
-        return self.gating[self.gating.key(row)].gates
+        return self.gating.of(row).gates
 
     def gate_of(self, row: Row) -> Gate:
-        return self.gating[self.gating.key(row)].gate
+        return self.gating.of(row).gate
 
     @cached_property
     def hazards_of(self) -> Callable[[Row], tuple[Hazard, ...]]:
@@ -430,7 +430,11 @@ class Instruction:
         return tuple(hazard for hazard in self.variants[0].hazards if hazard in found)
 
     @cached_property
+    def gates(self) -> set[Gate]:
+        """Those of its forms."""
+        return {gate for variant in self.variants for gate in map(variant.gate_of, variant.gate_samples)}
+
+    @cached_property
     def gate(self) -> Gate:
         """Where at least one form exists."""
-        gates = {gate for variant in self.variants for gate in map(variant.gate_of, variant.gate_samples)}
-        return self.variants[0].tables.targets.join(gates)
+        return self.variants[0].tables.targets.join(self.gates)

@@ -38,6 +38,9 @@ class Gating(dict[Row, Required]):
         self._gates, self._targets = [requirement.gate for requirement in requirements], targets
         self._by_applies: dict[tuple[bool, ...], Required] = {}
 
+    def of(self, row: Row) -> Required:
+        return self[self.key(row)]
+
     def __missing__(self, key: Row) -> Required:
         applies = tuple([holds(key) for holds in self._tests])
         if (found := self._by_applies.get(applies)) is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -22,12 +23,7 @@ class Synopsis(NamedTuple):
 
 def synopsis(variant: Variant, rows: Sequence[Row]) -> Synopsis:
     legend: dict[str, tuple[str, ...]] = {}
-    known: dict[str, list[str]] = {}
-
-    def values(name: str) -> list[str]:
-        if name not in known:
-            known[name] = _values(name, variant, rows)
-        return known[name]
+    values = cache(partial(_values, variant=variant, rows=rows))
 
     def spell(piece: syntax.Piece, inside: bool = False) -> str:
         if isinstance(piece, str):

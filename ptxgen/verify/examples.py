@@ -55,10 +55,10 @@ def check(builds: Sequence[Build], instructions: Sequence[Instruction], report: 
 
 def _outcome(builds: Sequence[Build], instruction: Instruction) -> Failure | bool:
     """True if the example builds for some target that has the instruction; False if the tools cannot tell."""
-    gates = {gate for variant in instruction.variants for gate in map(variant.gate_of, variant.gate_samples)}
     # Between them, these targets have every form that the tools know, whichever the example calls.
     homes = {
-        next(((n, target) for n, build in enumerate(builds) if (target := build.target(gate))), None) for gate in gates
+        next(((n, target) for n, build in enumerate(builds) if (target := build.target(gate))), None)
+        for gate in instruction.gates
     }
     first = None
     for number, target in sorted(filter(None, homes), key=lambda home: (home[0], len(home[1]), home[1])):
