@@ -18,8 +18,8 @@ from pathlib import Path
 
 from ptxgen import InputError, Project
 from ptxgen.lint.linter import Linter
-from ptxgen.scan import cxx, files
-from ptxgen.scan.model import Source
+from ptxgen.source import cxx, files
+from ptxgen.source.model import Source
 from ptxgen.toolchain import locate
 from ptxgen.toolchain.ptxas import Ptxas
 

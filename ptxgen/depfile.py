@@ -32,7 +32,7 @@ def sources(used_by: Sequence[Path]) -> list[Path]:
     """What `--used-by` reads. A folder counts if it has a source below it, so the output's does not."""
     if not used_by:
         return []
-    from ptxgen.scan import mentions
+    from ptxgen.source import mentions
 
     files = mentions.read(used_by).sources
     folders = {folder for file in files for folder in file.parents if any(map(folder.is_relative_to, used_by))}

@@ -16,8 +16,8 @@ from ptxgen.match import nearest, operands, ptx_text
 from ptxgen.match.matcher import Matcher
 from ptxgen.match.search import Spelled
 from ptxgen.match.spellings import Words
-from ptxgen.scan import pasted
-from ptxgen.scan.pasted import Pasted
+from ptxgen.source import pasted
+from ptxgen.source.pasted import Pasted
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.model import Form
 from ptxgen.spec.operands import Operand

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from ptxgen.scan.lengths import Lengths
-from ptxgen.scan.model import Source
+from ptxgen.source.lengths import Lengths
+from ptxgen.source.model import Source
 from tests import commands, toolchains
 
 MMA = "wgmma_mma_async_f32_bf16_bf16"

@@ -19,8 +19,8 @@ from dataclasses import dataclass, field, replace
 from tree_sitter import Node
 
 from ptxgen.lint.operations import Operation, Span
-from ptxgen.scan import addresses, functions
-from ptxgen.scan.functions import Function
+from ptxgen.source import addresses, functions
+from ptxgen.source.functions import Function
 
 # Casts, and the functions of CUDA and C that neither fence a proxy nor set the carry flag.
 _HARMLESS = re.compile(

@@ -10,10 +10,10 @@ from ptxgen.lint.bodies import Bodies, Body
 from ptxgen.lint.operations import Operation, in_asm
 from ptxgen.lint.wrappers import Wrappers
 from ptxgen.match.matcher import Matcher
-from ptxgen.scan import conditions, cxx, foreign, python
-from ptxgen.scan.analysis import Analysis, Matched
-from ptxgen.scan.functions import Function, Outline, outline
-from ptxgen.scan.model import Condition, Source
+from ptxgen.source import conditions, cxx, foreign, python
+from ptxgen.source.analysis import Analysis, Matched
+from ptxgen.source.functions import Function, Outline, outline
+from ptxgen.source.model import Condition, Source
 from ptxgen.spec.gates import Target, Version
 from ptxgen.spec.protocol import Fact
 

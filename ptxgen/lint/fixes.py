@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Binding, Edit
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.model import Binding, Edit
 
 
 def initialised(analysis: Analysis, register: str) -> tuple[str, Edit | None]:

@@ -13,9 +13,9 @@ from ptxgen.lint.model import ERROR, Fault, Finding
 from ptxgen.lint.silence import Silence
 from ptxgen.lint.wrappers import Wrappers
 from ptxgen.match.catalog import CheckedCatalog
-from ptxgen.scan import files
-from ptxgen.scan.model import Source
 from ptxgen.settings import Settings
+from ptxgen.source import files
+from ptxgen.source.model import Source
 from ptxgen.spec import hazards
 from ptxgen.spec.gates import Version
 

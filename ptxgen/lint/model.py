@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ptxgen.scan.model import Asm, Edit
+from ptxgen.source.model import Asm, Edit
 
 ERROR = "error"  # the code is wrong, or may be miscompiled
 WARNING = "warning"  # it can be deliberate

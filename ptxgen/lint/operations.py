@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from ptxgen.asm import statement
-from ptxgen.scan.analysis import Analysis, Matched
-from ptxgen.scan.model import Asm, Condition
+from ptxgen.source.analysis import Analysis, Matched
+from ptxgen.source.model import Asm, Condition
 from ptxgen.spec.model import Form
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.protocol import Fact

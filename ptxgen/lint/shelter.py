@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from ptxgen.lint.file import File
 from ptxgen.match.matcher import Meaning
-from ptxgen.scan import addresses, functions, tokens
-from ptxgen.scan.functions import Function
-from ptxgen.scan.model import Asm
+from ptxgen.source import addresses, functions, tokens
+from ptxgen.source.functions import Function
+from ptxgen.source.model import Asm
 
 _NO_CODE = re.compile(rf"{tokens.DIRECTIVE}|{tokens.COMMENT}", re.MULTILINE)
 # What the compiler moves no access across.

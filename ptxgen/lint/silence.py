@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 
 from ptxgen.lint.model import Fault
-from ptxgen.scan.model import Source
+from ptxgen.source.model import Source
 
 _COMMENT = re.compile(r"(?://|/\*|#)[ \t]*ptxgen:[ \t]*ignore(?:[ \t]*\[(?P<rules>[^]\n]*)\]|(?![\w\[-]))")
 _EVERY_RULE = "*"

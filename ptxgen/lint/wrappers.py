@@ -11,8 +11,8 @@ from ptxgen.cxx.leaves import Leaf, leaves
 from ptxgen.dsl.spelling import literal
 from ptxgen.lint.operations import Operation
 from ptxgen.match.matcher import Matcher
-from ptxgen.scan import cxx, functions, python
-from ptxgen.scan.model import Source
+from ptxgen.source import cxx, functions, python
+from ptxgen.source.model import Source
 from ptxgen.spec.model import CARRY_FLAG, Form, Instruction
 from ptxgen.spec.product import Slot
 

@@ -17,10 +17,10 @@ from ptxgen.migrate.statement import Code, Place, Translation
 from ptxgen.migrate.structure import Structure
 from ptxgen.migrate.values import Speller, holder
 from ptxgen.migrate.wrappers import Wrappers
-from ptxgen.scan import cxx, foreign
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Asm, Source
-from ptxgen.scan.tokens import DIRECTIVE, directive_parts, tokens
+from ptxgen.source import cxx, foreign
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.model import Asm, Source
+from ptxgen.source.tokens import DIRECTIVE, directive_parts, tokens
 
 
 class CxxFile:

@@ -13,8 +13,8 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ptxgen.scan.functions import Function, Outline, descendants, text
-from ptxgen.scan.model import Source
+from ptxgen.source.functions import Function, Outline, descendants, text
+from ptxgen.source.model import Source
 
 _SPELLINGS = {
     "uint8_t": "unsigned char",

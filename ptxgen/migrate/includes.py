@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from ptxgen.migrate.structure import Structure
-from ptxgen.scan.model import Condition, Edit
-from ptxgen.scan.tokens import directive_parts
+from ptxgen.source.model import Condition, Edit
+from ptxgen.source.tokens import directive_parts
 
 
 def edit(structure: Structure, headers: Iterable[str], uses: Collection[int]) -> Edit | None:

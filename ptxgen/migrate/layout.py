@@ -8,8 +8,8 @@ import re
 import tokenize
 from collections.abc import Sequence
 
-from ptxgen.scan.model import Edit, Source
-from ptxgen.scan.tokens import CHARACTER, COMMENT, STRING, string_value, tokens
+from ptxgen.source.model import Edit, Source
+from ptxgen.source.tokens import CHARACTER, COMMENT, STRING, string_value, tokens
 
 WIDTH = 120
 _PIECE = re.compile(rf"(?P<comment>{COMMENT})|(?P<string>{STRING})|{CHARACTER}")

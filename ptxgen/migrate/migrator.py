@@ -17,9 +17,9 @@ from ptxgen.migrate.python import PythonFile
 from ptxgen.migrate.snippets import Snippets
 from ptxgen.migrate.structure import Structure
 from ptxgen.migrate.wrappers import Wrappers
-from ptxgen.scan import files
-from ptxgen.scan.model import Edit, Source
 from ptxgen.settings import Settings
+from ptxgen.source import files
+from ptxgen.source.model import Edit, Source
 
 SPECS_SUBFOLDER = "migrated"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ptxgen.errors import Problem
-from ptxgen.scan.model import Edit
+from ptxgen.source.model import Edit
 
 
 class Left(Exception):

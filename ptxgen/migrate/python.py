@@ -18,9 +18,9 @@ from ptxgen.migrate.python_module import Module
 from ptxgen.migrate.python_types import Scalar, Scope, last_name
 from ptxgen.migrate.snippets import Snippets
 from ptxgen.migrate.wrappers import Wrappers
-from ptxgen.scan import foreign, python
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Edit, Source
+from ptxgen.source import foreign, python
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.model import Edit, Source
 from ptxgen.spec.operands import Operand
 
 _PARAMETERS = {

@@ -14,7 +14,7 @@ from ptxgen.migrate.forms import DISCARDED
 from ptxgen.migrate.model import Left
 from ptxgen.migrate.python_types import Scalar
 from ptxgen.migrate.steps import Step
-from ptxgen.scan.analysis import Analysis
+from ptxgen.source.analysis import Analysis
 from ptxgen.spec.operands import Operand
 
 

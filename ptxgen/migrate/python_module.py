@@ -9,8 +9,8 @@ from functools import cached_property
 
 from ptxgen.migrate.includes import line_ending
 from ptxgen.migrate.model import Left
-from ptxgen.scan import python
-from ptxgen.scan.model import Edit, Source
+from ptxgen.source import python
+from ptxgen.source.model import Edit, Source
 
 
 class Module:

@@ -21,8 +21,8 @@ from ptxgen.migrate.model import Left
 from ptxgen.migrate.statement import variable_name
 from ptxgen.migrate.structure import Structure
 from ptxgen.migrate.values import Value
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Condition
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.model import Condition
 
 _NO_CALLS = ("asm", "volatile", "if", "for", "while", "sizeof")
 

@@ -20,7 +20,7 @@ from ptxgen.migrate.model import Left, NewSpec
 from ptxgen.migrate.steps import Step
 from ptxgen.migrate.values import register_of
 from ptxgen.migrate.wrappers import Wrappers
-from ptxgen.scan.analysis import Analysis
+from ptxgen.source.analysis import Analysis
 from ptxgen.spec import build, document
 from ptxgen.spec.model import Form, Instruction, strongest
 

@@ -25,7 +25,7 @@ from ptxgen.migrate.model import Left
 from ptxgen.migrate.steps import Step
 from ptxgen.migrate.values import Speller, Value
 from ptxgen.migrate.wrappers import Wrappers
-from ptxgen.scan.analysis import Analysis
+from ptxgen.source.analysis import Analysis
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from ptxgen.match.ptx_text import REGISTER
 from ptxgen.migrate import forms
 from ptxgen.migrate.forms import Bound
 from ptxgen.migrate.model import Left
-from ptxgen.scan.analysis import Analysis, Matched
+from ptxgen.source.analysis import Analysis, Matched
 from ptxgen.spec.model import STRENGTH, strongest
 
 _SEE_LINT = "`ptxgen lint` says how to mend that"

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from ptxgen.scan import cxx
-from ptxgen.scan.model import Condition, Source
-from ptxgen.scan.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING
+from ptxgen.source import cxx
+from ptxgen.source.model import Condition, Source
+from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING
 
 _MARK = re.compile(rf"(?P<directive>{DIRECTIVE})|(?P<comment>{COMMENT})|{STRING}|{CHARACTER}|[{{}};]", re.MULTILINE)
 

@@ -37,7 +37,7 @@ class Output:
         if not self._settings.used_by:
             return None
         from ptxgen.render.usage import Usage
-        from ptxgen.scan import mentions
+        from ptxgen.source import mentions
 
         return Usage(mentions.read(self._settings.used_by), self._workshop.style)
 

@@ -13,8 +13,8 @@ from ptxgen.cxx.names import Style
 from ptxgen.emit import portable, single
 from ptxgen.emit.tree import File
 from ptxgen.render.parts import Offer
-from ptxgen.scan.lengths import Lengths
-from ptxgen.scan.mentions import Mentions
+from ptxgen.source.lengths import Lengths
+from ptxgen.source.mentions import Mentions
 from ptxgen.spec.meanings import Meaning
 
 GENERIC = "generic"  # the folder and namespace of the generic calls

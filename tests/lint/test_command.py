@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 import yaml
 
-from ptxgen.scan import files
+from ptxgen.source import files
 from tests.commands import ptxgen
 from tests.toolchains import ROOT
 

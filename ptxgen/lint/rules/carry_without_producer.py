@@ -30,7 +30,7 @@ from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.scan import conditions
+from ptxgen.source import conditions
 
 
 def check(file: File) -> Iterator[Fault]:

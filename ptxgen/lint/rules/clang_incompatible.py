@@ -25,7 +25,7 @@ from collections.abc import Iterator
 from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
-from ptxgen.scan.model import Condition, Edit
+from ptxgen.source.model import Condition, Edit
 
 # A letter before a number is an operand's modifier.
 _SIGN = re.compile(r"%%|(?P<bare>%(?![A-Za-z][0-9])[A-Za-z_]\w*)")

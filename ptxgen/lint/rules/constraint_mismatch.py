@@ -26,8 +26,8 @@ from collections.abc import Iterator
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.match import constraints
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Binding
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.model import Binding
 
 
 def check(file: File) -> Iterator[Fault]:

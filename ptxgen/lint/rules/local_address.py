@@ -30,8 +30,8 @@ from tree_sitter import Node
 
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
-from ptxgen.scan import functions
-from ptxgen.scan.functions import Function, Variable
+from ptxgen.source import functions
+from ptxgen.source.functions import Function, Variable
 
 _ELSEWHERE = re.compile(r"grid_?const|__shared__|__constant__|\bstatic\b|\bextern\b", re.IGNORECASE)
 _ADDRESS_OF = re.compile(r"&\s*(?P<name>\w+)(?:\.\w+)*|&\s*(?P<array>\w+)\[[^][]*\]")

@@ -40,8 +40,8 @@ from ptxgen.errors import listing
 from ptxgen.lint import fixes
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Asm
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.model import Asm
 
 _CONSTANT = re.compile(r"-?[0-9][\w.]*|[A-Z][A-Z0-9_]{2,}")  # going by its spelling
 _CONSTEXPR = re.compile(r"\bconstexpr [\w: ]+? (\w+) *=")

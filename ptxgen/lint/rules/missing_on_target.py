@@ -34,9 +34,9 @@ from ptxgen.errors import listing
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.scan import cxx
-from ptxgen.scan.functions import Function
-from ptxgen.scan.model import Condition
+from ptxgen.source import cxx
+from ptxgen.source.functions import Function
+from ptxgen.source.model import Condition
 from ptxgen.spec.gates import Gate
 
 _TESTS_ARCH = re.compile(r"__CUDA_ARCH__\)?[<>=]")

@@ -42,8 +42,8 @@ from operator import attrgetter
 from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
-from ptxgen.scan import addresses, functions
-from ptxgen.scan.addresses import Access, Place
+from ptxgen.source import addresses, functions
+from ptxgen.source.addresses import Access, Place
 
 _SHARED = ("shared", "cluster")
 _OFFSET = attrgetter("offset")

@@ -29,7 +29,7 @@ from collections.abc import Iterator
 
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
-from ptxgen.scan.model import Binding
+from ptxgen.source.model import Binding
 
 _ON_PURPOSE = re.compile(r"\+\+|--|^_+$|dummy|unused|ignore|discard|sink", re.IGNORECASE)
 

@@ -38,8 +38,8 @@ from collections.abc import Iterator
 from ptxgen.lint import fixes
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Binding
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.model import Binding
 
 
 def check(file: File) -> Iterator[Fault]:

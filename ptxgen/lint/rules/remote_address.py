@@ -32,7 +32,7 @@ from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import CLUSTER_MAPPER, File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.scan import functions
+from ptxgen.source import functions
 
 
 def check(file: File) -> Iterator[Fault]:

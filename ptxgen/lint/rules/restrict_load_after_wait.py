@@ -33,8 +33,8 @@ from ptxgen.lint.bodies import Body
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.scan import addresses, functions
-from ptxgen.scan.functions import Function
+from ptxgen.source import addresses, functions
+from ptxgen.source.functions import Function
 
 _READ_ONLY = re.compile(r"\bconst\b.*\*.*\b__restrict", re.DOTALL)
 

@@ -27,9 +27,9 @@ from collections.abc import Iterator
 
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
-from ptxgen.scan.analysis import Analysis, Matched
-from ptxgen.scan.model import SOME_NUMBER
-from ptxgen.scan.tokens import COMMENT, STRING
+from ptxgen.source.analysis import Analysis, Matched
+from ptxgen.source.model import SOME_NUMBER
+from ptxgen.source.tokens import COMMENT, STRING
 
 _NO_NAME = re.compile(rf"%[0-9]+|_|WARP_SZ|true|false|.*{SOME_NUMBER}.*")
 

@@ -30,7 +30,7 @@ from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
 from ptxgen.match import nearest
 from ptxgen.match.matcher import SPECIAL_REGISTER, Matcher
-from ptxgen.scan.analysis import Analysis, Matched
+from ptxgen.source.analysis import Analysis, Matched
 
 
 def check(file: File) -> Iterator[Fault]:

@@ -29,7 +29,7 @@ from collections.abc import Iterator
 
 from ptxgen.lint.file import File
 from ptxgen.lint.model import ERROR, WARNING, Fault
-from ptxgen.scan import template
+from ptxgen.source import template
 
 
 def check(file: File) -> Iterator[Fault]:

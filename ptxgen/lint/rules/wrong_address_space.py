@@ -35,8 +35,8 @@ from tree_sitter import Node
 from ptxgen.lint.file import File
 from ptxgen.lint.model import WARNING, Fault
 from ptxgen.lint.operations import Operation
-from ptxgen.scan import addresses, functions
-from ptxgen.scan.functions import Function
+from ptxgen.source import addresses, functions
+from ptxgen.source.functions import Function
 from ptxgen.spec.operands import Operand
 
 _TO_SHARED, _FROM_SHARED = "__cvta_generic_to_shared", "__cvta_shared_to_generic"

@@ -16,7 +16,7 @@ from functools import cached_property
 import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser
 
-from ptxgen.scan.model import Source
+from ptxgen.source.model import Source
 
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _SCOPES = (*_LOOPS, "compound_statement", "if_statement", "lambda_expression", "function_definition")

@@ -6,7 +6,7 @@ import bisect
 import re
 from dataclasses import dataclass
 
-from ptxgen.scan.model import Asm
+from ptxgen.source.model import Asm
 
 UNIQUE = "_unique"  # stands for `%=`, which the compiler replaces with a number of its own in each copy
 

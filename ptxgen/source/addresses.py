@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from ptxgen.scan.functions import Function, arguments, callee, text
+from ptxgen.source.functions import Function, arguments, callee, text
 
 # Calls that give the address of their first argument in another shape, going by their names.
 _CONVERSION = re.compile(r"_cast\b|cvta|smem|shared|addr|^u?int\w*_t$", re.IGNORECASE)

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ptxgen.errors import InputError
-from ptxgen.scan import conditions, cxx_statement, files
-from ptxgen.scan.cxx_statement import KEYWORDS
-from ptxgen.scan.macros import Choices, Macro, Stream
-from ptxgen.scan.model import Asm, Condition, Scan, Source, Unread, Unreadable
-from ptxgen.scan.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts, tokens
+from ptxgen.source import conditions, cxx_statement, files
+from ptxgen.source.cxx_statement import KEYWORDS
+from ptxgen.source.macros import Choices, Macro, Stream
+from ptxgen.source.model import Asm, Condition, Scan, Source, Unread, Unreadable
+from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts, tokens
 
 MAX_READINGS = 32  # of one statement
 MAX_INCLUDES = 200  # searched for a macro

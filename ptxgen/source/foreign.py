@@ -8,9 +8,9 @@ import re
 from ptxgen.match import constraints
 from ptxgen.match.matcher import Matcher
 from ptxgen.match.ptx_text import Statement
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.functions import outline
-from ptxgen.scan.model import Asm, Source
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.functions import outline
+from ptxgen.source.model import Asm, Source
 
 _OTHER_MACHINE = re.compile(r"x86|i386|amd64|_M_X64|aarch64|__arm|__ARM|riscv|powerpc|ppc64|s390|mips|loongarch")
 _PTX_TYPE = re.compile(r"\.(?:pred|[bsuf](?:16|32|64))\b")

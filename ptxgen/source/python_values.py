@@ -12,8 +12,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ptxgen.comparisons import COMPARISONS
-from ptxgen.scan.model import SOME_NUMBER, Unreadable
-from ptxgen.scan.python_names import Call, Names, Sides
+from ptxgen.source.model import SOME_NUMBER, Unreadable
+from ptxgen.source.python_names import Call, Names, Sides
 
 MAX_LENGTH = 100_000
 MAX_STEPS = 50_000

@@ -12,8 +12,8 @@ from ptxgen.asm.statement import CARRY_FLAG
 from ptxgen.match import block, constraints, ptx_text
 from ptxgen.match.matcher import Matcher, Meaning
 from ptxgen.match.ptx_text import REGISTER, Statement
-from ptxgen.scan import template
-from ptxgen.scan.model import SOME_NUMBER, Asm, Binding, Unread
+from ptxgen.source import template
+from ptxgen.source.model import SOME_NUMBER, Asm, Binding, Unread
 
 _SPLICED = re.compile(rf"%[0-9]+|{SOME_NUMBER}")
 # What an operand inside an opcode may be: a size, a count, or no modifier at all.

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ptxgen.errors import InputError, Location
-from ptxgen.scan.model import Edit, Source
+from ptxgen.source.model import Edit, Source
 
 SUFFIXES = (".cu", ".cuh", ".h", ".hh", ".hpp", ".hxx", ".c", ".cc", ".cpp", ".cxx", ".inl", ".hip", ".py")
 MAX_BYTES = 16 * 2**20

@@ -11,9 +11,9 @@ from ptxgen.errors import InputError
 from ptxgen.match import block, constraints, loops, ptx_text
 from ptxgen.match.matcher import Matcher
 from ptxgen.match.ptx_text import Statement
-from ptxgen.scan import cxx, python
-from ptxgen.scan.analysis import Analysis
-from ptxgen.scan.model import Source
+from ptxgen.source import cxx, python
+from ptxgen.source.analysis import Analysis
+from ptxgen.source.model import Source
 
 _PYTHON_CALL = re.compile(r"\binline_asm(?:_elementwise)?\s*\(")
 

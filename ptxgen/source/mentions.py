@@ -14,8 +14,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ptxgen.errors import InputError, Problems
-from ptxgen.scan import files, tokens
-from ptxgen.scan.model import Source
+from ptxgen.source import files, tokens
+from ptxgen.source.model import Source
 
 _COMMENT_OR_LITERAL = re.compile(rf"(?P<comment>{tokens.COMMENT})|{tokens.STRING}|{tokens.CHARACTER}")
 _INCLUDE = re.compile(r'#\s*include\s*(?:<|(?P<quoted>\\?"))(?P<path>[^<>"\\\n]+)')

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ptxgen.scan.macros import Stream
-from ptxgen.scan.model import Asm, Binding, Edit, Piece, Unreadable
-from ptxgen.scan.tokens import Token, string_value
+from ptxgen.source.macros import Stream
+from ptxgen.source.model import Asm, Binding, Edit, Piece, Unreadable
+from ptxgen.source.tokens import Token, string_value
 
 KEYWORDS = ("asm", "__asm", "__asm__")
 

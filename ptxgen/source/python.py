@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 from ptxgen.errors import InputError, Location
 from ptxgen.match.constraints import INFERRED
-from ptxgen.scan import python_names
-from ptxgen.scan.model import Asm, Binding, Edit, Piece, Scan, Source, Unread, Unreadable
-from ptxgen.scan.python_names import Call, Names
-from ptxgen.scan.python_values import Impossible, Reading, Values
+from ptxgen.source import python_names
+from ptxgen.source.model import Asm, Binding, Edit, Piece, Scan, Source, Unread, Unreadable
+from ptxgen.source.python_names import Call, Names
+from ptxgen.source.python_values import Impossible, Reading, Values
 
 MAX_READINGS = 64  # of one call
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from ptxgen.comparisons import COMPARISONS
-from ptxgen.scan.model import Condition
+from ptxgen.source.model import Condition
 
 _ALWAYS_DEFINED = {"__LP64__": 1}
 _SAYS_64_BIT_POINTERS = re.compile(r"(?:defined\()?\w*(?:PTR|POINTERS?)_?64\w*\)?")

@@ -13,8 +13,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from ptxgen.scan.functions import Outline, arguments, callee, descendants, text
-from ptxgen.scan.model import Source
+from ptxgen.source.functions import Outline, arguments, callee, descendants, text
+from ptxgen.source.model import Source
 
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,

@@ -7,9 +7,9 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ptxgen.scan import conditions
-from ptxgen.scan.model import Condition, Source, Unreadable
-from ptxgen.scan.tokens import Token, directive_parts, tokens
+from ptxgen.source import conditions
+from ptxgen.source.model import Condition, Source, Unreadable
+from ptxgen.source.tokens import Token, directive_parts, tokens
 
 MAX_EXPANDED = 200_000  # tokens, for one statement
 
