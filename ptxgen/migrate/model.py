@@ -29,6 +29,8 @@ class Replacement:
     headers: set[str]
     notes: tuple[str, ...]  # how the call differs from the statement
     spec: NewSpec | None  # that has to be written for it
+    # Statements such as those of a carry chain are converted all or none. Each has the offset of the first one here.
+    group: int | None = None
 
 
 @dataclass(frozen=True, order=True)
