@@ -20,4 +20,4 @@
   entry: ptxgen lint
   language: python
   require_serial: true
-  files: \.(cu|cuh|h|hh|hpp|hxx|c|cc|cpp|cxx|inl|hip|py)$
+  files: \.(cu|cuh|h|hh|hpp|hxx|c|cc|cpp|cxx|inl|inc|ipp|tpp|tcc|txx|ixx|cppm|hip|py)$

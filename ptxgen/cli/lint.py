@@ -92,7 +92,7 @@ def lint_command(
             click.echo(paragraph)
     else:
         click.echo(output.as_json(report.findings) if format_ == "json" else output.sarif(report, ptxgen.__version__))
-    for problem in report.problems:
+    for problem in report.warnings + report.problems:
         click.echo(problem, err=True)
     click.echo(_summary(report), err=True)
     context.exit(BAD_INPUT if report.problems else FINDING if report.has_errors else 0)

@@ -46,11 +46,12 @@ def migrate_command(
         click.echo(json.dumps([dataclasses.asdict(outcome) for outcome in migration.outcomes], indent=2))
     else:
         if not write:
-            click.echo(migration.patch.encode(), nl=False)  # as bytes, so that line endings stay as they are
+            # As bytes, so that line endings and encodings stay as they are.
+            click.echo(migration.patch.encode(errors="surrogateescape"), nl=False)
         for outcome in migration.outcomes:
             for remark in outcome.notes if outcome.migrated else [f"left: {outcome.reason}"]:
                 click.echo(f"{outcome.path}:{outcome.line}:{outcome.column}: {remark}", err=True)
-    for problem in migration.problems:
+    for problem in migration.warnings + migration.problems:
         click.echo(problem, err=True)
     click.echo(_summary(migration, write), err=True)
     context.exit(BAD_INPUT if migration.problems else 0)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ptxgen.errors import InputError, Invalid, Problem, unknown
@@ -26,6 +27,7 @@ _LINE_SHOWN = 1000  # characters of a source line that a finding keeps
 class LintReport:
     findings: list[Finding] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # one for each file that could not be checked or fixed
+    warnings: list[Problem] = field(default_factory=list)  # one for each link that was not followed
     files: int = 0
     rendered: int = 0  # further files, which were skipped since ptxgen wrote them
     statements: int = 0  # of inline PTX, each counted once however many ways the preprocessor has of reading it
@@ -41,7 +43,7 @@ class LintReport:
 class Linter:
     def __init__(self, catalog: CheckedCatalog, settings: Settings) -> None:
         self._rules = rules.chosen(settings.lint_select, settings.lint_ignore)
-        self._exclude, self._matcher = settings.lint_exclude, catalog.matcher
+        self._exclude, self._namespace, self._matcher = settings.lint_exclude, settings.namespace, catalog.matcher
         self._wrappers = Wrappers(self._matcher, settings.namespace)
         flags = frozenset(settings.lint_build_flags) - {"none"}
         if strangers := sorted(flags.difference(hazards.FLAGS)):
@@ -57,17 +59,13 @@ class Linter:
 
     def run(self, paths: Iterable[Path], fix: bool) -> LintReport:
         report = LintReport()
-        for path in files.walk(paths, self._exclude):
-            try:
-                self._lint(files.read(path), report, fix)
-            except InputError as error:
-                if any(problem.where and problem.where.path != path.as_posix() for problem in error.problems):
-                    raise  # a broken spec, which would spoil every file
-                report.problems += error.problems
+        problems = files.handle_each(paths, self._exclude, partial(self._lint, report, fix), self._namespace)
+        report.problems += problems.found
+        report.warnings += problems.warnings
         report.findings.sort()
         return report
 
-    def _lint(self, source: Source, report: LintReport, fix: bool) -> None:
+    def _lint(self, report: LintReport, fix: bool, source: Source) -> None:
         if files.is_rendered(source):
             report.rendered += 1
             return
@@ -80,7 +78,7 @@ class Linter:
                 report.problems += error.problems
             else:
                 report.fixed += len(fixable)
-                file, faults = self.check(Source(source.path, text, source.has_bom))
+                file, faults = self.check(replace(source, text=text))
         report.findings += [_finding(file.source, rule, fault) for rule, fault in faults]
         unread = {part.offset for part in file.unread} | {a.asm.start for a in file.statements if a.unread}
         report.files += 1
@@ -109,7 +107,6 @@ def _in_its_statement(fault: Fault) -> Fault:
 
 def _finding(source: Source, rule: str, fault: Fault) -> Finding:
     where = source.location(fault.offset)
-    line = source.line(where.line, _LINE_SHOWN)
-    return Finding(
-        where.path, where.line, where.column, rule, fault.severity, fault.message, fault.help, bool(fault.edits), line
-    )
+    texts = fault.message, fault.help, source.line(where.line, _LINE_SHOWN)
+    message, help_, line = (text.encode(errors="replace").decode() for text in texts)  # `?` for a byte that is no UTF-8
+    return Finding(where.path, where.line, where.column, rule, fault.severity, message, help_, bool(fault.edits), line)

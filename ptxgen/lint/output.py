@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import os
 import re
 import urllib.parse
 from collections import Counter
@@ -22,9 +23,8 @@ def text(findings: Sequence[Finding]) -> Iterator[str]:
     for finding in findings:
         start = max(finding.column - _WIDTH * 3 // 4, 0)
         margin = " " * len(str(finding.line))
-        lines = [
-            f"{finding.path}:{finding.line}:{finding.column}: {finding.severity}: {finding.message} [{finding.rule}]"
-        ]
+        path = os.fsencode(finding.path).decode(errors="backslashreplace")  # a name need not be UTF-8
+        lines = [f"{path}:{finding.line}:{finding.column}: {finding.severity}: {finding.message} [{finding.rule}]"]
         if finding.column <= len(finding.source_line):
             lines += [
                 f" {finding.line} | {finding.source_line[start : start + _WIDTH].rstrip()}",

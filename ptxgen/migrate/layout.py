@@ -40,7 +40,8 @@ def python_comments(call: str) -> list[str]:
             found.append(token.string.rstrip())
         elif token.type == tokenize.STRING and token.string[0] in "'\"rR" and "//" in token.string:
             found += [f"#{comment.rstrip()}" for comment in re.findall(r"//([^\r\n]*)", ast.literal_eval(token.string))]
-    return found
+    # What was an escape, such as \ud800, stays one, since the file's encoding may not have that character.
+    return [re.sub(r"[^\t -~]", lambda c: c[0] if c[0] in call else ascii(c[0])[1:-1], text) for text in found]
 
 
 def edit(source: Source, start: int, end: int, lines: Sequence[str], *, in_macro: bool, is_scoped: bool) -> Edit:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ptxgen.cxx.names import Style
-from ptxgen.errors import InputError, Location
+from ptxgen.errors import InputError
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.migrate import includes
 from ptxgen.migrate.cxx import CxxFile
@@ -18,7 +18,7 @@ from ptxgen.migrate.snippets import Snippets
 from ptxgen.migrate.structure import Structure
 from ptxgen.migrate.wrappers import Wrappers
 from ptxgen.settings import Settings
-from ptxgen.source import files
+from ptxgen.source import files, python
 from ptxgen.source.model import Edit, Source
 
 SPECS_SUBFOLDER = "migrated"
@@ -53,14 +53,14 @@ class Migrator:
         self, paths: Iterable[Path], exclude: tuple[str, ...], write: bool, progress: Callable[[str], None]
     ) -> Migration:
         includers = includes.Includers()
-        for path in files.walk(paths, exclude):
-            progress(f"reading {path}")
-            try:
-                self._plan(files.read(path), includers)
-            except InputError as error:
-                if any(problem.where and problem.where.path != path.as_posix() for problem in error.problems):
-                    raise  # a broken spec, which would spoil every file
-                self._migration.problems += error.problems
+
+        def read(source: Source) -> None:
+            progress(f"reading {source.path}")
+            self._plan(source, includers)
+
+        problems = files.handle_each(paths, exclude, read, self._settings.namespace)
+        self._migration.problems += problems.found
+        self._migration.warnings += problems.warnings
         for plan in list(self._plans.values()):
             for path, offset in includers.around(plan.source.path) if plan.headers else ():
                 outer = self._plans.get(path) or self._plans.setdefault(path, _Plan(files.read(path)))
@@ -78,7 +78,7 @@ class Migrator:
         if files.is_rendered(source):
             return {}
         if source.is_python:
-            return PythonFile(source, *tools).results() if "inline_asm" in source.text else {}
+            return PythonFile(source, *tools).results() if python.may_hold_asm(source) else {}
         includers.note(structure := Structure(source))
         return CxxFile(structure, *tools).results() if "asm" in source.text else {}
 
@@ -104,11 +104,7 @@ class Migrator:
             return
         path = self._settings.specs[0] / SPECS_SUBFOLDER / f"{spec.name}.yaml"
         if write:
-            try:
-                path.parent.mkdir(exist_ok=True)
-                path.write_bytes(spec.text.encode())
-            except OSError as error:
-                raise InputError.of(f"cannot write the spec: {error.strerror}", Location(str(path))) from None
+            files.create(path, spec.text)
         self._migration.rewrites.append(Rewrite(_shown(path), None, spec.text))
 
     def _carry_out(self, plan: _Plan, write: bool) -> None:
@@ -127,8 +123,8 @@ class Migrator:
                 for old in self._migration.outcomes
             ]
             return
-        mark = "\ufeff" if source.has_bom else ""
-        self._migration.rewrites.append(Rewrite(_shown(source.path), mark + source.text, mark + text))
+        old, new = (source.encoded(version).decode(errors="surrogateescape") for version in (source.text, text))
+        self._migration.rewrites.append(Rewrite(_shown(source.path), old, new))
 
 
 def _shown(path: Path) -> str:

@@ -47,7 +47,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Rewrite:
-    """A file before and after. A byte order mark is part of the text here."""
+    """A file before and after. The texts are its bytes, decoded as UTF-8 with `surrogateescape`."""
 
     path: str
     old: str | None  # None for a new file
@@ -56,10 +56,16 @@ class Rewrite:
     def patch(self) -> Iterator[str]:
         """The lines of a unified diff, as `git apply` and `patch -p1` read it."""
         old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (self.old or "", self.new))
-        end = "\t" if " " in self.path else ""
-        before = "/dev/null" if self.old is None else f"a/{self.path}{end}"
-        for line in difflib.unified_diff(old, new, before, f"b/{self.path}{end}"):
+        before = "/dev/null" if self.old is None else _in_a_patch(f"a/{self.path}")
+        for line in difflib.unified_diff(old, new, before, _in_a_patch(f"b/{self.path}")):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _in_a_patch(path: str) -> str:
+    escaped = re.sub(r'[\x00-\x1f"\\]', lambda found: f"\\{ord(found[0]):03o}", path)
+    if escaped != path:
+        return f'"{escaped}"'
+    return f"{path}\t" if " " in path else path
 
 
 @dataclass
@@ -67,6 +73,7 @@ class Migration:
     outcomes: list[Outcome] = field(default_factory=list)
     rewrites: list[Rewrite] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # one for each file that could not be read or written
+    warnings: list[Problem] = field(default_factory=list)  # one for each link that was not followed
 
     @property
     def patch(self) -> str:

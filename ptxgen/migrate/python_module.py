@@ -65,7 +65,7 @@ class Module:
         )
 
     def _has_its_own_lines(self, node: ast.stmt) -> bool:
-        rest = self.source.line(node.end_lineno or node.lineno).encode()[node.end_col_offset :].strip()
+        rest = self.source.line(node.end_lineno or node.lineno).encode(errors="replace")[node.end_col_offset :].strip()
         return not self.source.line(node.lineno)[: node.col_offset].strip() and rest[:1] in (b"", b"#")
 
     def _after(self, anchor: ast.stmt, statement: str) -> Edit:

@@ -17,6 +17,7 @@ from ptxgen.source.model import Asm, Condition, Scan, Source, Unread, Unreadable
 from ptxgen.source.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts, tokens
 
 MAX_READINGS = 32  # of one statement
+MAX_STATEMENTS = 20_000  # in one file, counting each reading; more would not fit in 2 GB
 MAX_INCLUDES = 200  # searched for a macro
 
 _LANDMARK = re.compile(
@@ -149,6 +150,9 @@ class _Reader:
         """Reads what starts here in each way that the preprocessor might. Returns where it ends."""
         if conditions.is_dead(under):
             return start
+        if len(self.found.statements) + len(self.found.unread) >= MAX_STATEMENTS:
+            limit = f"the file has more than the limit of {MAX_STATEMENTS:,} asm statements"
+            raise InputError.of(limit, self.source.location(start))
         plans: list[tuple[int, ...]] = [()]
         end = start
         for _ in range(MAX_READINGS):

@@ -90,7 +90,7 @@ def read(paths: Iterable[Path]) -> Mentions:
 
 def _sources(paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
-        if not (sources := list(files.walk([path]))):
+        if not (sources := list(files.walk([path], as_a_build=True))):
             raise InputError.of(f"the folder {str(path)!r} has no C++ or Python file")
         yield from sources
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import codecs
 import re
 import sys
 from dataclasses import dataclass, field
@@ -16,11 +17,19 @@ SOME_NUMBER = "some_number"  # stands in a template for a number that Python wor
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A file's text, with its line endings as they are. A place in it is an offset in characters."""
+    """A file's text, with its line endings as they are. A place in it is an offset in characters.
+
+    A byte that the encoding does not explain, such as one in a Latin-1 comment, stands in the text as a lone surrogate.
+    """
 
     path: Path
     text: str
     has_bom: bool = False  # the text starts after it
+    encoding: str = "utf-8"  # only Python's coding line gives another
+
+    def encoded(self, text: str) -> bytes:
+        """What the file would hold with this text."""
+        return (codecs.BOM_UTF8 if self.has_bom else b"") + text.encode(self.encoding, "surrogateescape")
 
     @property
     def is_python(self) -> bool:

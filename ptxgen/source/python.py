@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 import functools
 import re
+import sys
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ptxgen.errors import InputError, Location
@@ -17,6 +19,8 @@ from ptxgen.source.python_names import Call, Names
 from ptxgen.source.python_values import Impossible, Reading, Values
 
 MAX_READINGS = 64  # of one call
+
+_CXX_ASM = re.compile(r'(?:(?<![\w.])|(?<=\\[nt]))(?:__)?asm(?:__)?\s*(?:(?:__)?volatile(?:__)?\s*\(|\(\s*R?\\?")')
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ _LISTS = (("write_only_types", "w", "="), ("read_write_args", "rw", "+"), ("read
 def scan(source: Source, *, to_check: bool = False) -> Scan:
     """`to_check` adds what can be checked but not replaced: a text that the callers of its function decide, CuTe DSL's
     `inline_ptx`, and Gluon's `inline_asm`."""
-    found = Scan()
+    found = Scan(unread=_in_cuda_strings(source))
     if "inline_asm" not in source.text and not (to_check and "inline_ptx" in source.text):
         return found
     module = parse(source)
@@ -76,6 +80,29 @@ def scan(source: Source, *, to_check: bool = False) -> Scan:
     return found
 
 
+def may_hold_asm(source: Source) -> bool:
+    """Whether the file is worth parsing."""
+    return "inline_asm" in source.text or "inline_ptx" in source.text or bool(_CXX_ASM.search(source.text))
+
+
+def _in_cuda_strings(source: Source) -> list[Unread]:
+    """The asm statements of CUDA source that the file keeps in a string, to compile it at run time."""
+    if not _CXX_ASM.search(source.text):
+        return []
+    reason = "it is CUDA source in a Python string"
+    spans = {span(source, node) for node in _strings(parse(source))}
+    starts = {asm.start() for start, end in spans for asm in _CXX_ASM.finditer(source.text, start, end)}
+    return [Unread(start, reason) for start in sorted(starts)]
+
+
+def _strings(module: ast.Module) -> Iterator[ast.Constant]:
+    """Without docstrings, which only speak of code."""
+    nodes = list(ast.walk(module))
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    constants = (node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+    return (node for node in constants if isinstance(node.value, str | bytes) and "asm" in repr(node.value))
+
+
 def _signature(call: ast.Call, to_check: bool) -> _Signature | None:
     match call.func:
         case ast.Attribute(value=ast.Name(id="gl" | "ttgl"), attr="inline_asm"):
@@ -101,17 +128,20 @@ def _callers(calls: list[Call]) -> dict[str, list[Call]]:
 def parse(source: Source) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source.text)
+            return ast.parse(source.text.encode(errors="replace").decode())  # it takes no lone surrogate
     except SyntaxError as error:
         where = Location(source.path.as_posix(), error.lineno or 1, error.offset or 1)
-        raise InputError.of(f"cannot parse the file: {error.msg}", where) from None
+        python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+        advice = "if its syntax is newer, run ptxgen with a newer Python"
+        raise InputError.of(f"{python} cannot parse the file: {error.msg}; {advice}", where) from None
     except (ValueError, RecursionError, MemoryError):
         raise InputError.of("cannot parse the file: it nests too deeply", Location(source.path.as_posix())) from None
 
 
 def span(source: Source, node: ast.expr) -> tuple[int, int]:
     def offset(line: int, byte: int) -> int:
-        return source.line_starts[line - 1] + len(source.line(line).encode()[:byte].decode(errors="ignore"))
+        before = source.line(line).encode(errors="replace")[:byte]
+        return source.line_starts[line - 1] + len(before.decode(errors="ignore"))
 
     return offset(node.lineno, node.col_offset), offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
 

@@ -140,7 +140,6 @@ def test_each_bad_file_gets_one_line_and_the_others_are_checked():
     bad = {
         "binary.cu": b"\x7fELF\0",
         "cr.cu": b"// old\rint x;\r",
-        "latin1.cu": b"\n// gr\xf6\xdfer",
         "large.cu": b" " * (files.MAX_BYTES + 1),
         "syntax.py": b"llvm.inline_asm(",
     }

@@ -1,0 +1,53 @@
+"""Hands each file to a tool, so that a file which is too much for it spoils no other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from ptxgen.errors import InputError, Location, Problems, listing
+from ptxgen.source.files.finding import walk
+from ptxgen.source.files.reading import read
+from ptxgen.source.model import Source
+
+# A syntax tree takes up to 320 bytes for a character of C++, and 930 for one of Python. These keep a run within 2 GB.
+MAX_CXX_MIB = 4
+MAX_PYTHON_MIB = 1.5
+
+_ASM = re.compile(r"asm(?:__)?\b|inline_(?:asm|ptx)")
+_SIGN_OF_PTX = re.compile(r"__(?:device|global)__|__CUDA|DEVICE\b|inline_(?:asm|ptx)|\.[bsuf](?:16|32|64)\s+[%{\[]")
+
+
+def handle_each(
+    paths: Iterable[Path], exclude: Sequence[str], handle: Callable[[Source], None], namespace: str
+) -> Problems:
+    """Gives one problem for each file that could not be handled. `namespace` is that of the project's wrappers."""
+    problems, paths = Problems(), list(paths)
+    found = list(walk(paths, exclude, warn=problems.warn))
+    if not found and (folders := [repr(str(path)) for path in paths if path.is_dir()]):
+        problems.add(None, f"no C++ or Python file in {listing(folders)}, apart from those ignored or excluded")
+    for path in found:
+        where = Location(path.as_posix())
+        try:
+            source = read(path)
+            limit = MAX_PYTHON_MIB if source.is_python else MAX_CXX_MIB
+            if len(source.text) <= limit * 2**20:
+                handle(source)
+            elif _may_use_ptx(source, namespace):
+                problems.add(where, f"the file is larger than the limit of {limit} MiB for one that uses PTX")
+        except InputError as error:
+            if any(problem.where and problem.where.path != where.path for problem in error.problems):
+                raise  # a broken spec, which would spoil every file
+            problems.found += error.problems
+        except RecursionError:
+            problems.add(where, "an expression in the file nests too deeply")
+    return problems
+
+
+def _may_use_ptx(source: Source, namespace: str) -> bool:
+    """False for a large table of numbers, or a C library in one file, which need not be parsed."""
+    if any(name in source.text for name in (namespace, "ptxgen", "cuda::ptx")):
+        return True
+    is_cuda = source.path.suffix.lower() in (".cu", ".cuh")
+    return bool(_ASM.search(source.text) and (is_cuda or _SIGN_OF_PTX.search(source.text)))
