@@ -44,7 +44,8 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str, up: str = 
     checks = {gate: replace(availability.check(gate, tables, macro), up=up) for gate in dict.fromkeys(gates)}
 
     def heading(gate: Gate, members: Sequence[Function]) -> Check:
-        return replace(checks[gate], leaders=stand_ins.leaders([function.name for function in members]))
+        overloads = {function.name: [wrapper.signature for wrapper in function.wrappers] for function in members}
+        return replace(checks[gate], leaders=stand_ins.leaders(overloads))
 
     return Layout(
         in_order(supports),

@@ -10,7 +10,7 @@ That takes a result type that no argument decides. Any other late overload keeps
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ptxgen.cxx import names, printing
 from ptxgen.cxx.signature import Signature
@@ -35,9 +35,7 @@ def common_result(overloads: Sequence[Signature]) -> str:
 def head(name: str, overloads: Sequence[Signature], macro: str) -> str:
     """A signature that takes every call of every overload, for a function that has a `common_result`."""
     first = overloads[0]
-    # A pack cannot take a braced list, so the parameters up to the last array are spelled out.
-    arrays = (n for signature in overloads for n, p in enumerate(signature.parameters) if p.kind == "array")
-    spelled_out = max(arrays, default=-1) + 1
+    spelled_out = _spelled_out(overloads)
     required = min(spelled_out, *map(_fewest_arguments, overloads))
     leading = ["detail::any"] * required + ["detail::any = {}"] * (spelled_out - required)
     if leading and first.guard:
@@ -51,20 +49,30 @@ def head(name: str, overloads: Sequence[Signature], macro: str) -> str:
     return "\n".join(printing.listed(start, [*leading, "Others..."], ")"))
 
 
+def _spelled_out(overloads: Sequence[Signature]) -> int:
+    """How many parameters stand before the pack: all up to the last array, since a pack cannot take a braced list."""
+    arrays = (n for signature in overloads for n, p in enumerate(signature.parameters) if p.kind == "array")
+    return max(arrays, default=-1) + 1
+
+
 def _fewest_arguments(signature: Signature) -> int:
     return sum(not parameter.default and parameter.kind != "tie" for parameter in signature.parameters)
 
 
-def leaders(functions: Sequence[str]) -> dict[str, str]:
+def leaders(functions: Mapping[str, Sequence[Signature]]) -> dict[str, str]:
     """For the functions with one gate: an earlier one whose name starts theirs, and which refuses their calls for them.
 
     A refusal costs a compiler twice as much as the rest of a stand-in. So `tcgen05_mma_tmem_a` calls `tcgen05_mma`,
-    whose message and macro are right for both.
+    whose message and macro are right for both. That call has one argument for each in the caller's pack, so a leader
+    must take any number of arguments.
     """
     found: dict[str, str] = {}
-    for position, name in enumerate(functions):
-        if shorter := [earlier for earlier in functions[:position] if name.startswith(f"{earlier}_")]:
+    able: list[str] = []
+    for name, overloads in functions.items():
+        if shorter := [earlier for earlier in able if name.startswith(f"{earlier}_")]:
             found[name] = min(shorter, key=len)
+        if not _spelled_out(overloads):
+            able.append(name)
     return found
 
 

@@ -2325,7 +2325,7 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_tile_gather4(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
   detail::any = {}, Others...) {
@@ -2333,7 +2333,7 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any = {}, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
 
@@ -2348,13 +2348,13 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any = {}, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_128(sizeof(Others)...); }
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
   detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_tile_scatter4(sizeof(Others)...); }
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
 
@@ -2369,39 +2369,39 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
   detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_override(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, detail::any = {}, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_tile_gather4_override(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
@@ -2409,7 +2409,7 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_overri
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_override(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
@@ -2417,7 +2417,7 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_over
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_override(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
@@ -2425,7 +2425,7 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_128_override(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, Others...) {
@@ -2433,15 +2433,15 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multic
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, Others...) {
@@ -2449,15 +2449,15 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_mult
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, Others...) {
@@ -2465,39 +2465,39 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
   detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_tile_scatter4_override(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_override(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
   detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
 #endif

@@ -2131,7 +2131,7 @@ template <class... Others> PTXGEN_DEVICE void red_noftz(
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
 template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  ::ptxgen::red_noftz(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
 } // namespace ptxgen
 #endif
 #endif

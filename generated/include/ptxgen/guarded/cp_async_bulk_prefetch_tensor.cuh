@@ -1169,31 +1169,31 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_e
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
   detail::any = {}, Others...) {
-  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
   detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
   detail::any = {}, Others...) {
@@ -1651,7 +1651,7 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_i
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w(sizeof(Others)...); }
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
   detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true); }
@@ -1660,7 +1660,7 @@ template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2c
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true); }
 template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
   detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
-  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w(sizeof(Others)...); }
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -2231,7 +2231,7 @@ template <class... Others> PTXGEN_DEVICE void red_noftz(
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
 template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
-  ::ptxgen::guarded::red_noftz(sizeof(Others)...); }
+  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen::guarded
