@@ -1,6 +1,7 @@
 """Each workflow, run outside the checkout from a built wheel and from a git URL."""
 
 import os
+import re
 import shutil
 import sys
 import sysconfig
@@ -192,3 +193,11 @@ def test_the_hooks_name_commands_that_exist(from_wheel, tmp_path):
     for name, status in (("ptxgen-check", 1), ("ptxgen-render", 0), ("ptxgen-check", 0)):
         assert hooks[name][0] == "ptxgen"
         from_wheel(*hooks[name][1:], cwd=tmp_path, status=status)
+
+
+def test_ci_tests_with_what_the_readme_installs():
+    readme, script = ((toolchains.ROOT / name).read_text() for name in ("README.md", ".ci/run"))
+    requirements, commands = re.search(r"^pip install (-e \S+) && (.*?) +# the tests", readme, re.MULTILINE).groups()
+    lines = script.partition(". .venv/bin/activate\n")[2].splitlines()
+    assert [line for line in lines if "pip " in line] == [f"pip install --quiet --no-compile {requirements}"]
+    assert set(commands.split(" && ")) <= set(lines)
