@@ -123,6 +123,7 @@ class _Tabulator:
             unrolled_by,
             len(variant.statements) > 1 or bool(variant.lead.guard or variant.lead.repeat),
             variant.label or "",
+            condition(variant.signless) if variant.signless else "never",
         )
 
     def _among_columns(self, wanted: Iterable[str]) -> tuple[str, ...]:

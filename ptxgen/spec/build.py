@@ -31,6 +31,7 @@ class _Level:
     requirements: list[Requirement] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     elementwise: Condition | None = None
+    signless: Condition | None = None
     programs: dict[str, references.Program] = field(default_factory=dict)  # by their key
 
 
@@ -114,6 +115,9 @@ class _Reader:
         if spec.elementwise:
             with self.problems.at():
                 level.elementwise = self.condition(spec.elementwise, self.at(*keys, "elementwise"))
+        if spec.signless:
+            with self.problems.at():
+                level.signless = self.condition(spec.signless, self.at(*keys, "signless"))
         for name, text in spec.operands.items():
             with self.problems.at(where := self.at(*keys, "operands", name)):
                 declaration = level.declarations[name] = operands.parse(name, text, where)
@@ -277,6 +281,7 @@ def _variant(
         tuple(own.calls or shared.calls),
         tables,
         elementwise=own.elementwise or shared.elementwise,
+        signless=own.signless or shared.signless,
         reference=(shared.programs | own.programs).get("reference"),
         inputs=(shared.programs | own.programs).get("inputs"),
     )

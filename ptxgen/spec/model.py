@@ -122,6 +122,7 @@ class Variant:
     inputs: Program | None = None  # adjusts the random inputs of a run
     protocol: tuple[Fact, ...] = ()  # the same
     elementwise: Condition | None = None  # the forms that Triton may have, where the spec says
+    signless: Condition | None = None  # the forms that give the same bits for either sign of their type
 
     @cached_property
     def rows(self) -> list[Row]:

@@ -24,6 +24,7 @@ operands:
 variants:
   - syntax: add{.sat}.<type> d, a, b
     group: integer
+    signless: not sat
     modifiers: {type: u16 u32 u64 s16 s32 s64 u16x2 s16x2 u8x4 s8x4}
     rules:
       sat: type!=u16|u64|s16|s64

@@ -27,6 +27,7 @@ operands:
 variants:
   - syntax: mul.<mode>.<type> d, a, b
     group: integer
+    signless: mode=lo
     modifiers: {mode: lo hi wide, type: u16 u32 u64 s16 s32 s64}
     let:
       dtype: {mode!=wide: <type>, type=u16: u32, type=s16: s32, type=u32: u64, type=s32: s64, else: <type>}

@@ -25,6 +25,7 @@ protocol: cancels if type=u16|u32|u64|s16|s32|s64
 variants:
   - syntax: sub{.sat}.<type> d, a, b
     group: integer
+    signless: not sat
     modifiers: {type: u16 u32 u64 s16 s32 s64 u8x4 s8x4}
     rules:
       sat: type=s32|u8x4|s8x4

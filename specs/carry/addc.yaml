@@ -11,6 +11,7 @@ variants:
     effect: stateful
     carry_flag: {cc: inout, always: in}
     modifiers: {type: u32 s32 u64 s64}
+    signless: always
     operands:
       d: out <type> -- The sum, wrapped.
       a: <type> -- The first term.

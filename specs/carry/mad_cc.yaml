@@ -11,6 +11,7 @@ variants:
     effect: stateful
     carry_flag: out
     modifiers: {half: lo hi, type: u32 s32 u64 s64}
+    signless: half=lo
     call: mad_<half>_cc(...)
     operands:
       d: out <type> -- The sum, wrapped.

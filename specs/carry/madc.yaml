@@ -20,6 +20,7 @@ variants:
     effect: stateful
     carry_flag: {cc: inout, always: in}
     modifiers: {half: lo hi, type: u32 s32 u64 s64}
+    signless: half=lo
     operands:
       d: out <type> -- The sum, wrapped.
       a: <type> -- The first factor.

@@ -12,6 +12,7 @@ variants:
     effect: stateful
     carry_flag: {cc: inout, always: in}
     modifiers: {type: u32 s32 u64 s64}
+    signless: always
     operands:
       d: out <type> -- The difference, wrapped.
       a: <type> -- The value to subtract from.

@@ -8,6 +8,7 @@ description: |
   relaxed operation at system scope unless tags say otherwise. A reduction into global memory joins the thread's next
   bulk group; one into another block reports its bytes to a barrier there.
 effect: memory
+signless: op=add
 modifiers:
   sem: relaxed
   scope: cta cluster gpu sys

@@ -5,6 +5,7 @@ summary: Begins to combine an array in shared memory, element by element, into i
 manual: data-movement-and-conversion-instructions-multimem-cp-reduce-async-bulk
 description: The pointers' type selects the form. The reduction joins the thread's next bulk group.
 effect: memory
+signless: op=add
 modifiers:
   sem: relaxed
   scope: cta cluster gpu sys

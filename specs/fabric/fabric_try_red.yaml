@@ -8,6 +8,7 @@ description: |
   `.counted::bytes` also adds the bytes to a counter in the endpoint. The barrier tracks completion, and reports whether
   the operation failed.
 effect: memory
+signless: op=add
 modifiers:
   space: shared::cta
   sem: relaxed

@@ -7,6 +7,7 @@ description: |
   The coordinates are `{x}`, `{x, y}` or `{x, y, z, 0}`. As in `sust`, a last tag says what an access outside the
   surface does: `bounds_trap`, `bounds_clamp` or `bounds_zero`.
 effect: memory
+signless: op=add
 header: alone
 modifiers:
   op: add min max and or

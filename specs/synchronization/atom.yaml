@@ -11,6 +11,7 @@ description: |
   `red` is the same without a result.
 header: alone
 effect: memory
+signless: op=add
 modifiers:
   sem: relaxed acquire release acq_rel
   scope: cta cluster gpu sys

@@ -4,6 +4,7 @@ instruction: multimem.red.async
 summary: Begins a releasing addition to the global memory of several GPUs.
 manual: parallel-synchronization-and-communication-instructions-multimem-red-async
 effect: memory
+signless: op=add
 requires: sm_100 ptx 9.3
 modifiers:
   sem: release

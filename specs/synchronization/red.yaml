@@ -8,6 +8,7 @@ description: |
   of `atom`. Cache policies and vectors are for global memory.
 header: alone
 effect: memory
+signless: op=add
 modifiers:
   sem: relaxed release
   scope: cta cluster gpu sys

@@ -4,6 +4,7 @@ instruction: red.async
 summary: Combines a value into another block's shared memory, and reports the bytes to a barrier there.
 manual: parallel-synchronization-and-communication-instructions-red-async
 effect: memory
+signless: op=add
 requires: sm_90 ptx 8.1
 modifiers:
   sem: relaxed

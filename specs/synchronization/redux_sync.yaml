@@ -4,6 +4,7 @@ instruction: redux.sync
 summary: Combines a 4-byte value across lanes of the warp.
 manual: parallel-synchronization-and-communication-instructions-redux-sync
 effect: collective
+signless: op=add
 requires: sm_80 ptx 7.0
 operands:
   d: out <type> -- The result, the same in every member.

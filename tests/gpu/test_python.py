@@ -152,6 +152,44 @@ def test_a_kernel_leaves_the_memory_that_its_cxx_twin_does(gpu, pytestconfig, la
     np.testing.assert_array_equal(got, expected)
 
 
+def _run(gpu, pytestconfig, language, lines, memory):
+    source = sources.module(language, ["index = thread()", *lines])
+    kernel = python_kernels.build(gpu, language, source, "kernel", pytestconfig.getoption("--cubins"))
+    gpu.require()
+    kernel.run(memory)
+
+
+@pytest.mark.parametrize(
+    ("element", "number", "bits"),
+    [
+        ("float16", "-float('inf')", 0xFC00),
+        ("bfloat16", "2**-30", 0x3080),
+        ("float8e4nv", "1", 0x38),
+        ("float8e5", "-0.0", 0x80),
+    ],
+)
+def test_a_guarded_load_gives_otherwise_in_its_own_format(gpu, pytestconfig, element, number, bits):
+    memory = np.full(python_kernels.THREADS, 7, np.uint8 if "8" in element else np.uint16)
+    lines = [
+        f"place = memory.to(tl.pointer_type(tl.{element})) + index",
+        f"tl.store(place, ptx.ld(place, guard=index % 2 == 0, otherwise={number}))",
+    ]
+    _run(gpu, pytestconfig, "triton", lines, memory)
+    assert memory.tolist() == [7, bits] * (python_kernels.THREADS // 2)
+
+
+def test_a_swizzled_pointer_reads_what_its_tensor_wrote(gpu, pytestconfig):
+    memory = np.zeros(python_kernels.THREADS, np.int32)
+    lines = [
+        "plain = cute.arch.alloc_smem(s32, 256, alignment=1024)",
+        "tile = cute.make_tensor(cute.recast_ptr(plain, cute.make_swizzle(3, 4, 3)), 256)",
+        "tile[index] = index",
+        "store(memory, 4 * index, ptx.ld(tile.iterator + index))",
+    ]
+    _run(gpu, pytestconfig, "cute", lines, memory)
+    assert memory.tolist() == list(range(python_kernels.THREADS))
+
+
 @pytest.mark.parametrize(
     ("name", "output"),
     [("triton_gelu_fp8", "0 of 10000 values wrong\n"), ("gluon_histogram", "0 of 20 counts wrong\n")],

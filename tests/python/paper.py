@@ -88,6 +88,9 @@ class Paper:
         """Python's ints stand for the values that a kernel would compute."""
         return value._replace(type=type_name, space="") if isinstance(value, Value) else int(value)
 
+    def address(self, pointer, context):
+        return self.convert(pointer, "u32", context)
+
     def operate(self, operation, left, right, context):
         return getattr(left, f"__{operation}__")(right)
 

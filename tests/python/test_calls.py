@@ -14,9 +14,13 @@ VALUES = {
     **{name: Value(name, name) for name in ("u8", "u16", "u32", "u64", "s32", "s64", "f16", "f32", "f64", "pred")},
     "global_f32": Value("f32", "pointer", "global"),
     "global_s32": Value("s32", "pointer", "global"),
+    "global_u32": Value("u32", "pointer", "global"),
+    "global_f16": Value("f16", "pointer", "global"),
+    "shared_s32": Value("s32", "tile", "shared"),
     "shared_f32": Value("f32", "pointer", "shared"),
     "barrier": Value("u64", "barrier", "shared"),
     "Float32": Value("f32", "dtype"),
+    "Int32": Value("s32", "dtype"),
 }
 
 
@@ -53,7 +57,7 @@ def types_of(result):
             "l,r,r,~{memory}",
             None,
         ),
-        ('ptx.atom(global_s32, 1, op="min")', "atom.global.min.s32 out0, [pointer], 1;", "=r,l,r,~{memory}", "s32"),
+        ('ptx.atom(global_s32, 1, op="add")', "atom.global.add.s32 out0, [pointer], 1;", "=r,l,r,~{memory}", "s32"),
         (
             "ptx.shfl_sync_up(f32, 1, 0, -1, in_range=True)",
             "shfl.sync.up.b32 out0|out1, f32, 1, 0, -1;",
@@ -117,6 +121,8 @@ def test_a_call_becomes_its_statement(call, text, constraints, returned):
         ('ptx.ld(global_f32, scopes="gpu")', "has no keyword `scopes`; did you mean `scope`?"),
         ("ptx.atom(global_s32, 1)", "needs op="),
         ("ptx.ld(global_f32, otherwise=f32)", "`otherwise` needs a `guard`"),
+        ("ptx.popc(u32, guard=pred, otherwise=1.0)", "`otherwise` takes u32, not the Python float"),
+        ("ptx.selp(u16, 1.0, pred)", "`b` takes u16, not the Python float"),
         ("ptx.st(global_f32, f32, guard=u32)", "`guard` takes a bool"),
         ('ptx.call("add.s33", s32, s32)', "no form has this opcode; `ptxgen find 'add.s33'` names the nearest"),
         ('ptx.call("")', "there is no such instruction"),
@@ -127,6 +133,67 @@ def test_a_call_becomes_its_statement(call, text, constraints, returned):
 def test_a_wrong_call_is_told_why(call, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         traced(call)
+
+
+@pytest.mark.parametrize(
+    ("call", "opcode"),
+    [
+        # A literal may wrap where both signs give the same bits, or where the caller names the type.
+        ("ptx.add(s32, 0x9E3779B9)", "add.s32"),
+        ("ptx.add_cc(u32, -1)", "add.cc.u32"),
+        ("ptx.mul_lo(s32, 0xD2511F53)", "mul.lo.s32"),
+        ("ptx.setp_eq(s32, 0xFFFFFFFF)", "setp.eq.b32"),
+        ('ptx.atom(global_u32, -1, op="add")', "atom.global.add.u32"),
+        ('ptx.call("min.s32", s32, 0xFFFFFFFF)', "min.s32"),
+        ('ptx.min(s32, 0xFFFFFFFF, type="s32")', "min.s32"),
+        # Literals alone select a form that holds them.
+        ("ptx.min(1, 0xFFFFFFFF)", "min.u32"),
+        ("ptx.bfe(0xF0000000, 28, 4)", "bfe.u32"),
+        ("ptx.abs(0xFFFFFFFF)", "abs.s64"),
+        # Something tells the sign that a pointer may have lost.
+        ('ptx.atom(global_s32, u32, op="min")', "atom.global.min.u32"),
+        ('ptx.atom(global_s32, -5, op="min")', "atom.global.min.s32"),
+        ('ptx.atom(global_s32, 1, op="min", type="u32")', "atom.global.min.u32"),
+        ('ptx.atom(global_u32, s32, op="max")', "atom.global.max.u32"),
+        ('ptx.multimem_ld_reduce(global_s32, op="min", dtype=Int32)', "multimem.ld_reduce.global.min.s32"),
+    ],
+)
+def test_a_sign_that_is_known_or_makes_no_difference_is_accepted(call, opcode):
+    assert traced(call)[0].text.split()[0] == opcode
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("ptx.mul_wide(s32, 0xD2511F53)", "would wrap around"),
+        ("ptx.mul_hi(s32, 0xD2511F53)", "would wrap around"),
+        ("ptx.mul_hi(u32, -3)", "would wrap around"),
+        ("ptx.min(s32, 0xFFFFFFFF)", "would wrap around"),
+        ("ptx.add_sat(s32, 2**31)", "would wrap around"),
+        ("ptx.setp_lt(s64, 2**63)", "would wrap around"),
+        ('ptx.atom(global_s32, 1, op="min")', "give type='s32' or 'u32'"),
+        ('ptx.red(global_s32, 0xFFFFFFFF, op="max")', "give type='s32' or 'u32'"),
+        ('ptx.multimem_ld_reduce(global_s32, op="max")', "give type='s32' or 'u32'"),
+        ('ptx.cp_reduce_async_bulk(global_s32, shared_s32, 16, op="min")', "give type='s32' or 'u32'"),
+    ],
+)
+def test_a_sign_that_changes_the_result_is_never_guessed(call, message):
+    with pytest.raises(ValueError, match=message):
+        traced(call)
+
+
+@pytest.mark.parametrize(
+    ("call", "literal_type"),
+    [
+        ("ptx.ld(u64, dtype=Float32, guard=pred, otherwise=1)", "f32"),
+        ("ptx.ld(global_f32, dtype=Int32, guard=pred, otherwise=1)", "u32"),
+        ("ptx.shfl_sync_bfly(f32, u32, u32, u32, guard=pred, otherwise=1)", "f32"),
+        ("ptx.st(global_f16, 0.5)", "f16"),
+    ],
+)
+def test_a_literal_has_the_type_of_the_value_that_it_stands_for(call, literal_type):
+    ptx, _ = traced(call)
+    assert next(bound.type for bound in ptx.last.inputs if bound.type) == literal_type
 
 
 def test_an_unknown_function_is_an_attribute_error_with_a_suggestion():

@@ -6,6 +6,7 @@ import cutlass
 import ptxgen_cute as ptx
 import pytest
 from cutlass import cute
+from cutlass.cute import experimental
 
 from examples.python import cute_block_sum
 from tests.python.cute_kernels import compile_kernel
@@ -57,6 +58,84 @@ def test_a_value_tells_the_sign_that_a_pointer_has_lost():
         ptx.red(unsigned, 7, op="inc")
 
     assert re.findall(r"red\.global\.(\S+)", ptx_of(body)) == ["min.u32", "max.s32", "inc.u32"]
+
+
+def test_a_sign_that_a_pointer_has_lost_is_not_guessed():
+    with pytest.raises(ptx.PtxError, match="give type='s32' or 'u32'"):
+        ptx_of(lambda memory: ptx.red(cute.recast_ptr(memory, dtype=cutlass.Uint32), 7, op="min"))
+
+
+def swizzled_tile(base=4):
+    plain = cute.arch.alloc_smem(cutlass.Int32, 256, alignment=1024)
+    return cute.make_tensor(cute.recast_ptr(plain, cute.make_swizzle(3, base, 3)), cute.make_layout(256))
+
+
+@pytest.mark.parametrize("load", [ptx.ld, lambda pointer: ptx.call("ld.shared.s32", ptx.to_shared(pointer))])
+def test_a_swizzled_pointer_reaches_the_element_that_its_tensor_does(load):
+    def body(memory):
+        tile, thread = swizzled_tile(), cute.arch.thread_idx()[0]
+        tile[thread] = thread
+        ptx.st(memory, load(tile.iterator + thread))
+
+    stored, loaded = re.findall(r"\.shared\.\w+\s[^;]*\[(.*)\]", ptx_of(body))
+    assert stored == loaded
+
+
+def test_a_pointer_keeps_its_swizzle_in_another_block():
+    def body(memory):
+        thread = cute.arch.thread_idx()[0]
+        remote = ptx.mapa(swizzled_tile().iterator + thread, 1)
+        assert "S<3,4,3>" in str(remote.type)
+        ptx.st(remote, 1)
+
+    assert re.findall(r"\b(mapa|xor|st)\.", ptx_of(body)) == ["mapa", "xor", "st"]
+
+
+def test_a_descriptor_gets_the_address_without_the_swizzle_which_the_hardware_applies():
+    def body(memory):
+        row = swizzled_tile().iterator + cute.arch.thread_idx()[0] * 32
+        ptx.st(cute.recast_ptr(memory, dtype=cutlass.Int64), ptx.matrix_descriptor.k_major(row, "bytes128").bits())
+
+    assert "xor" not in ptx_of(body)
+
+
+def test_a_swizzle_that_would_tear_a_vector_is_refused():
+    with pytest.raises(ptx.PtxError, match="moves pieces of 4 bytes"):
+        ptx_of(lambda memory: ptx.ld(swizzled_tile(base=2).iterator, vec=4))
+
+
+def test_a_number_is_stored_in_the_format_of_the_pointer():
+    def body(memory):
+        ptx.st(cute.recast_ptr(memory, dtype=cutlass.Float8E4M3FN), 1)
+        ptx.st(cute.recast_ptr(memory, dtype=cutlass.BFloat16), 2.0)
+
+    assert re.findall(r"mov\.[bu]16\s+%rs\d+, (\d+);", ptx_of(body)) == [str(0x38), str(0x4000)]
+
+
+@experimental.kernel
+def experimental_kernel(body: cutlass.Constexpr):
+    body()
+
+
+@experimental.jit
+def experimental_launch(body: cutlass.Constexpr):
+    experimental_kernel(body).launch(grid=(1, 1, 1), block=(128, 1, 1))
+
+
+@cute.jit
+def ordinary_helper():
+    return ptx.available("elect.sync")
+
+
+@pytest.mark.parametrize(("target", "expected"), [("sm_80", False), ("sm_90a", True)])
+def test_the_target_is_that_of_the_experimental_compiler_too(target, expected):
+    answers = []
+
+    def body():
+        answers.extend([ptx.available("wgmma.commit_group.sync.aligned"), ordinary_helper()])
+
+    experimental.compile(experimental_launch, body, options=f"--gpu-arch {target}")
+    assert answers == [expected, expected]
 
 
 def test_a_fragment_is_a_vector():

@@ -1,5 +1,6 @@
 """What Triton and Gluon themselves make of the calls, and what they are refused."""
 
+import math
 import re
 
 import ptxgen_triton as ptx
@@ -75,6 +76,44 @@ def test_triton_refuses_what_is_wrong_for_copies_of_an_element(kernel, reason):
 
 def test_a_wider_integer_is_not_cut_silently():
     assert "`a` takes b32, not s64" in refusal(unary, {"memory": "*i64"}, {"OPCODE": "brev.b32"})
+
+
+@triton.jit
+def with_literal(memory, FUNCTION: tl.constexpr):
+    tl.store(memory, FUNCTION(tl.load(memory), 0xD2511F53))
+
+
+@pytest.mark.parametrize("name", ["mul_wide", "mul_hi", "min"])
+def test_a_literal_does_not_wrap_where_its_sign_matters(name):
+    constants = {"FUNCTION": getattr(ptx, name)}
+    with pytest.raises(triton.CompilationError, match="would wrap around"):
+        compile_jit(with_literal, {"memory": "*i32"}, constants)
+    assert f"{name.replace('_', '.')}.u32" in compile_jit(with_literal, {"memory": "*u32"}, constants)["ptx"]
+
+
+@triton.jit
+def guarded(memory, OTHERWISE: tl.constexpr):
+    tl.store(memory, ptx.ld(memory, guard=tl.program_id(0) > 0, otherwise=OTHERWISE))
+
+
+@pytest.mark.parametrize(
+    ("element", "number", "bits"),
+    [
+        ("fp16", 0.0, 0),
+        ("fp16", -math.inf, 0xFC00),
+        ("bf16", -math.inf, 0xFF80),
+        ("fp8e4nv", 1, 0x38),
+        ("fp8e5", 1, 0x3C),
+        ("fp8e5", -math.inf, 0xFC),
+    ],
+)
+def test_otherwise_is_a_number_in_the_format_of_the_result(element, number, bits):
+    found = compile_jit(guarded, {"memory": f"*{element}"}, {"OTHERWISE": number})["ttir"]
+    assert [int(text) % 2**16 for text in re.findall(r"arith.constant (\S+) : i16", found)] == [bits]
+
+
+def test_an_infinity_is_refused_for_a_format_that_has_none():
+    assert "e4m3 has no infinity" in refusal(guarded, {"memory": "*fp8e4nv"}, {"OTHERWISE": -math.inf})
 
 
 def test_the_target_is_the_one_that_is_compiled_for():

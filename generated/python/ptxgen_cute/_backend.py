@@ -10,8 +10,9 @@ from typing import Any
 import cutlass
 from cutlass import cute
 from cutlass._mlir import ir
+from cutlass._mlir.dialects import cute as cute_dialect
 from cutlass._mlir.dialects import llvm
-from cutlass.base_dsl import Arch
+from cutlass.base_dsl import Arch, common
 from cutlass.base_dsl.dsl import BaseDSL
 from cutlass.base_dsl.typing import as_numeric
 from cutlass.cutlass_dsl import dsl_user_op
@@ -19,6 +20,7 @@ from cutlass.cutlass_dsl import dsl_user_op
 from ._facts import EQUIVALENCE, FACTS
 from ._runtime.backend import Body
 from ._runtime.library import Library
+from ._runtime.literals import constant
 from ._runtime.statement import Input, Output, Statement
 from ._runtime.tables import PtxError
 from ._runtime.targets import Build
@@ -106,7 +108,7 @@ class CuteBackend:
         return value
 
     def build(self, context: Any) -> Build:
-        dsl = _dsl()
+        dsl = _tracing_dsl()
         return _build(dsl.compile_options.gpu_arch or dsl.envar.arch)
 
     def emit(self, statement: Statement, values: Sequence[Any], context: Any) -> Sequence[Any]:
@@ -118,7 +120,7 @@ class CuteBackend:
         }
         if statement.effect != "pure":  # the clobber alone does not keep two loads apart
             attributes["has_side_effects"] = ir.UnitAttr.get()
-        operands = [_carried(bound, values, context).ir_value(loc=loc, ip=ip) for bound in statement.inputs]
+        operands = [_carried(bound, values, outputs, context).ir_value(loc=loc, ip=ip) for bound in statement.inputs]
         results = [llvm.StructType.get_literal(types)] if len(types) > 1 else types
         # What `llvm.inline_asm` does, in less time, which pays for the checks of the call.
         operation = ir.Operation.create("llvm.inline_asm", results, operands, attributes, loc=loc, ip=ip)
@@ -136,6 +138,9 @@ class CuteBackend:
     def convert(self, value: Any, type_name: str, context: Any) -> Any:
         is_pointer = isinstance(value, cute.Pointer | cutlass.Pointer)
         return _TYPES[type_name](value.toint(**context) if is_pointer else value)
+
+    def address(self, pointer: Any, context: Any) -> Any:
+        return self.convert(_swizzle_applied(pointer, context), "u32", context)
 
     def operate(self, operation: str, left: Any, right: Any, context: Any) -> Any:
         type_ = type(left)
@@ -164,7 +169,15 @@ class Carried:
         return Carried(self.marked._replace(parts=parts))
 
 
-_dsl = functools.cache(BaseDSL._get_dsl)
+def _tracing_dsl() -> Any:
+    """`cute.jit` and `cute.experimental.jit` each have a DSL object, with a target of its own."""
+    dsls = BaseDSL._instances.values()
+    if hasattr(common, "get_current_compile_options"):
+        options = common.get_current_compile_options()
+        found = (dsl for dsl in dsls if dsl.compile_options is options)
+    else:  # before release 4.9; a DSL object has a target among its options only while it compiles
+        found = (dsl for dsl in dsls if dsl.compile_options.gpu_arch)
+    return next(found, None) or BaseDSL._get_dsl()
 
 
 @functools.cache
@@ -172,18 +185,38 @@ def _build(arch: str) -> Build:
     return Build(Arch.from_string(arch).name, _PTX, _TOOLKIT)
 
 
-def _carried(bound: Input, values: Sequence[Any], context: Any) -> Any:
+def _swizzle(pointer: Any) -> Any:
+    """The type of the pointer's swizzle, or None."""
+    mlir_type = getattr(pointer, "type", None)
+    return mlir_type.swizzle_type if getattr(mlir_type, "is_swizzled", False) else None
+
+
+def _swizzle_applied(pointer: Any, context: Any) -> Any:
+    """A pointer without a swizzle to the same element. `toint()` alone would leave the swizzle out."""
+    if (swizzle := _swizzle(pointer)) is None:
+        return pointer
+    if swizzle.num_base < 4:
+        raise PtxError(
+            f"this pointer's swizzle moves pieces of {2**swizzle.num_base} bytes, and an instruction may access "
+            "16 in a row. Index a tensor, or compute the address with a swizzled layout on a plain pointer"
+        )
+    return cute_dialect.apply_swizzle(pointer.value, **context)
+
+
+def _carried(bound: Input, values: Sequence[Any], outputs: Sequence[Output], context: Any) -> Any:
     """The value in a type that the constraint's letter takes."""
     position, type_name, carrier_name, number = bound
     carrier, value = _TYPES[carrier_name], values[position] if position >= 0 else number
     if _CARRIERS.get(type(value)) is carrier:
         return value
     if not type_name:
-        value = value.toint(**context)
+        # A pointer that is returned in another window keeps its swizzle, which must not be applied twice.
+        is_returned = any(output.like == position and output.space in _SPACES for output in outputs)
+        value = (value if is_returned else _swizzle_applied(value, context)).toint(**context)
         return value if value.width == carrier.width else carrier(value)
     if isinstance(value, int | float):
-        type_ = _TYPES[type_name]
-        value = type_(value if type_.is_float else value % 2**type_.width)
+        number, type_name = constant(value, type_name)
+        value = _TYPES[type_name](number)
     if _CARRIERS.get(type(value)) is carrier:
         return value
     if value.width == 8:
@@ -194,7 +227,12 @@ def _carried(bound: Input, values: Sequence[Any], context: Any) -> Any:
 def _returned(output: Output, register: Any, values: Sequence[Any], context: Any) -> Any:
     carrier, type_ = _TYPES[output.carrier], _TYPES[output.type]
     if output.space in _SPACES:
-        return cute.make_ptr(values[output.like].dtype, carrier(register), _SPACES[output.space], **context)
+        like = values[output.like]
+        pointer = cute.make_ptr(like.dtype, carrier(register), _SPACES[output.space], **context)
+        if (swizzle := _swizzle(like)) is None:
+            return pointer
+        same = cute.make_swizzle(swizzle.num_bits, swizzle.num_base, swizzle.num_shift, **context)
+        return cute.recast_ptr(pointer, same, **context)
     if _CARRIERS.get(type_) is carrier:
         return type_(register)
     value = carrier(register)

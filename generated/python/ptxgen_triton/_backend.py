@@ -25,6 +25,7 @@ from ._facts import EQUIVALENCE, FACTS
 from ._runtime.backend import Body
 from ._runtime.forms import Form
 from ._runtime.library import Library
+from ._runtime.literals import constant
 from ._runtime.statement import Input, Output, Statement
 from ._runtime.tables import PtxError
 from ._runtime.targets import Build
@@ -157,6 +158,9 @@ class TritonBackend:
         memory = [_memory(value, semantic)]  # inline asm is Gluon's only way to a descriptor's address
         return core.inline_asm_elementwise("mov.b32 $0, $1;", "=r,r", memory, type_, False, 1, _semantic=semantic)
 
+    def address(self, pointer: Any, context: Any) -> Any:
+        return self.convert(pointer, "u32", context)
+
     def operate(self, operation: str, left: Any, right: Any, context: Any) -> Any:
         return getattr(left, f"__{operation}__")(right, _semantic=context.semantic)
 
@@ -253,8 +257,8 @@ def _carried(bound: Input, values: Sequence[Any], semantic: Any) -> Any:
     carrier = _TYPES[bound.carrier]
     value = values[bound.position] if bound.position >= 0 else bound.number
     if isinstance(value, int | float):
-        type_ = _TYPES[bound.type]
-        value = semantic.scalar_constant(value if type_.is_floating() else value % 2**type_.int_bitwidth, type_)
+        number, type_name = constant(value, bound.type)
+        value = semantic.scalar_constant(number, _TYPES[type_name])
     elif not isinstance(value, tl.tensor):
         return _memory(value, semantic)
     dtype = value.dtype

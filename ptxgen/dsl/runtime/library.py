@@ -109,7 +109,7 @@ class Library:
         kinds = [self.backend.kind(argument) for argument in arguments]
         if keywords or [kind and kind.space for kind in kinds] != ["shared"]:
             raise PtxError("to_shared: takes one pointer into shared memory")
-        return self.backend.convert(arguments[0], "u32", context)
+        return self.backend.address(arguments[0], context)
 
     def _opcode(self, arguments: Sequence[Any]) -> tuple[str, Sequence[Any]]:
         """The opcode, with the special register that may follow it, and the other arguments."""

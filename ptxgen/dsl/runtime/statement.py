@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .choice import Choice, Request
 from .forms import Form, Operand
-from .tables import HOLE, Facts, PtxError
+from .tables import HOLE, Facts, PtxError, parameter_name
 from .values import Argument, Value, flatten
 
 _LETTERS = {"pred": "b", "u16": "h", "u32": "r", "u64": "l", "f32": "f", "f64": "d"}
@@ -123,9 +123,10 @@ class _Builder:
         values = flatten(self.given.get(operand.name, []))
         for element in range(count):
             constraint = ("=&" if "&" in modifiers else "=") + self._letter(carrier)
-            self.outputs.append((constraint, self._output(operand, carrier, values[element] if values else None)))
+            output = self._output(operand, carrier, values[element] if values else None)
+            self.outputs.append((constraint, output))
             if "+" in modifiers:
-                tied = self._input(operand, values[element]) if values else Input(_ZERO, carrier, carrier)
+                tied = self._input(operand, values[element], output.type) if values else Input(_ZERO, carrier, carrier)
                 self.inputs.append((str(first + element), tied))
         self._name(operand, [f"${number}" for number in range(first, first + count)], "+" in modifiers, True)
         return tuple(range(first, first + count)) if operand.length or count > 1 else first
@@ -177,7 +178,8 @@ class _Builder:
             return "{" + ", ".join(elements) + "}"
         return dot + elements[int(index or 0)]
 
-    def _input(self, operand: Operand, value: Value) -> Input:
+    def _input(self, operand: Operand, value: Value, result_type: str = "") -> Input:
+        """`result_type` is set for a value that an output starts with."""
         carrier, category = self._carrier(operand), value.kind.category
         if category in ("register", "pointer"):
             return Input(value.position, value.kind.detail if category == "register" else "", carrier)
@@ -185,11 +187,14 @@ class _Builder:
         if operand.type.name in ("f16", "bf16") and not operand.space:
             type_ = operand.type.name
         elif not operand.space and operand.type.kind in ("bits", "opaque"):
-            # An int is its bits, except where it stands for a value like the pointer's elements or its partner.
-            like = self._type_beside(operand, only_partners=True)
-            if like in ("f16", "bf16", "f32", "f64"):
-                type_ = like
+            # An int is its bits, unless it stands for a value like the result, the pointer's elements or its partner.
+            like = result_type or self._type_beside(operand, only_partners=True)
+            if like and self.types[like].kind in ("float", "opaque"):
+                type_ = "f32" if like == "tf32" else like
             elif category == "float":
+                if operand.bits != 32 or (result_type and operand.type.kind == "bits" and operand.role == "out"):
+                    name = "otherwise" if operand.role == "out" else parameter_name(operand.name)
+                    raise PtxError(f"`{name}` takes {like or operand.type.name}, not the Python float")
                 type_ = "f32"
         return Input(value.position, type_, carrier, value.number or 0)
 

@@ -84,6 +84,10 @@ class Form:
         return holds(self.variant.elementwise, self.row)
 
     @property
+    def is_signless(self) -> bool:
+        return holds(self.variant.signless, self.row)
+
+    @property
     def uses_carry_flag(self) -> bool:
         return bool(fill(self.variant.carry_flag, self.row))
 

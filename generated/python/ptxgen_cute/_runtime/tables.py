@@ -112,6 +112,7 @@ class Variant(NamedTuple):
     unrolled_by: tuple[str, ...] = ()
     snippet: bool = False
     label: str = ""
+    signless: str = "never"  # the rows that give the same bits for either sign of their type, as a sum does
 
 
 class Span(NamedTuple):

@@ -25,6 +25,7 @@ INSTRUCTION = Instruction(
             [Call(("cc", "type"), {"addc": "none u32|s32|u64|s64", "addc_cc": "cc u32|s32|u64|s64"})],
             requires=[("type=u64|s64", "sm_35 or later with PTX 4.3")],
             carry_flag="<form.carry_flag>",
+            signless="",
         ),
         Variant(
             "Adds two numbers of several limbs and a carry in one asm statement. It continues an `add_cc_chain`.",

@@ -74,6 +74,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
+            signless="op=add",
         ),
     ],
 )

@@ -44,6 +44,7 @@ INSTRUCTION = Instruction(
             ],
             rules=[("mode=wide", "type<64"), ("sat", "mode=hi and type=s32")],
             elementwise="",
+            signless="mode=lo",
         ),
         Variant(
             "Multiplies two values and adds a third.",

@@ -35,6 +35,7 @@ INSTRUCTION = Instruction(
             ],
             requires=[("type=u64|s64", "sm_35 or later with PTX 4.3")],
             carry_flag="<form.carry_flag>",
+            signless="half=lo",
         ),
         Variant(
             "Is `mad_wide_cc_chain` with a carry into the lowest limb.",

@@ -76,6 +76,7 @@ INSTRUCTION = Instruction(
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="op=add",
         ),
         Variant(
             "Begins to combine an array in shared memory, element by element, into its copies on several GPUs.",
@@ -130,6 +131,7 @@ INSTRUCTION = Instruction(
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="",
         ),
     ],
 )

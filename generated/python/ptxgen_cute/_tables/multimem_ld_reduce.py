@@ -49,6 +49,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="op=add",
         ),
         Variant(
             "Reads the copies of a value on several GPUs, and combines them.",
@@ -72,6 +73,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="",
         ),
         Variant(
             "Reads the copies of a value on several GPUs, and combines them.",
@@ -144,6 +146,7 @@ INSTRUCTION = Instruction(
                 ),
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="op=add",
         ),
     ],
 )

@@ -38,6 +38,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="op=add",
         ),
         Variant(
             "Changes the copies of a value on several GPUs, each atomically.",
@@ -61,6 +62,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="",
         ),
         Variant(
             "Changes the copies of a value on several GPUs, each atomically.",
@@ -101,6 +103,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="",
         ),
     ],
 )

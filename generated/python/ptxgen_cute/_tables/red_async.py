@@ -58,6 +58,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="op=add",
         ),
         Variant(
             "Combines a value into another block's shared memory, and reports the bytes to a barrier there.",
@@ -99,6 +100,7 @@ INSTRUCTION = Instruction(
                 ("space=shared::cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             label="signed",
+            signless="",
         ),
         Variant(
             "Begins a releasing addition to global memory, without making the thread wait for its earlier writes.",
@@ -128,6 +130,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_90 or later with PTX 8.1 (CUDA 12.1 or later)"),
                 ("", "sm_100 or later with PTX 8.7 (CUDA 12.8 or later)"),
             ],
+            signless="",
         ),
     ],
 )

@@ -46,6 +46,7 @@ INSTRUCTION = Instruction(
             rules=[("sat", "type=s32|u8x4|s8x4")],
             requires=[("type=u8x4|s8x4", "sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later)")],
             elementwise="",
+            signless="not sat",
         ),
         Variant(
             "Subtracts one value from another.",

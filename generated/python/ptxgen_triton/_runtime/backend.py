@@ -42,6 +42,9 @@ class Backend(Protocol):
     def convert(self, value: Any, type_name: str, context: Any) -> Any:
         """A Python int, an integer or an address as a value of an integer type or of `pred`."""
 
+    def address(self, pointer: Any, context: Any) -> Any:
+        """The 32-bit address of the element that a pointer into shared memory points to."""
+
     def operate(self, operation: str, left: Any, right: Any, context: Any) -> Any:
         """Applies the operator that Python names so, such as `lshift`."""
 

@@ -9,7 +9,19 @@ from typing import NamedTuple
 
 from .forms import Form, Operand
 from .tables import Facts, PtxError, Slot, Type, Variant, parameter_name
-from .values import OTHER_SIGN, Argument, Kind, Value, describe, element_fit, flatten, literal_fit, space_fit, type_fit
+from .values import (
+    OTHER_SIGN,
+    Argument,
+    Kind,
+    Value,
+    describe,
+    element_fit,
+    flatten,
+    literal_fit,
+    space_fit,
+    type_fit,
+    wraps,
+)
 
 _MOST_LISTED = 8
 _WIDTHS = {"generic": 64, "global": 64, "tensor memory": 32}  # of the pointers that may stand for a number
@@ -134,7 +146,10 @@ def choose(candidates: Sequence[Candidate], request: Request, facts: Facts, by_o
     least = min(attempt.rank for attempt in fitting)
     best = [attempt for attempt in fitting if attempt.rank == least]
     _refuse_ambiguity([attempt.candidate.form for attempt in best])
-    return Choice(best[0].candidate.form, best[0].given)
+    chosen = Choice(best[0].candidate.form, best[0].given)
+    if request.signless_pointers and not chosen.form.is_signless:
+        _refuse_lost_sign(chosen, selecting, request.dtype, facts)
+    return chosen
 
 
 def _bind(candidate: Candidate, request: Request) -> dict[str, Argument] | None:
@@ -250,17 +265,52 @@ class _Judge:
                 return None  # an instruction that has a space for this pointer would have been found by it
             if not detail:
                 return cost
-            selects = operand.name in self.selecting and not self.request.dtype
-            element = element_fit(operand.type, self.types[detail], selects, self.pinned)
-            if self.request.signless_pointers and type_fit(operand.type, self.types[detail], True) == OTHER_SIGN:
-                element = OTHER_SIGN - 1  # so that a value's sign outweighs it
-            return None if element is None else cost + (0 if self.request.dtype else element)
+            return self._pointer_fit(operand, self.types[detail], cost, candidate.form)
         wanted = self.types["b64"] if operand.bits > 64 else operand.type
         if category == "pointer":  # as a plain number
             return 2 if wanted.kind in ("bits", "unsigned", "integer") and wanted.bits == _WIDTHS.get(space) else None
         if category == "register":
             return type_fit(wanted, self.types[detail], either_sign)
+        if operand.name in self.selecting and wraps(wanted, value) and not candidate.form.is_signless:
+            return None
         return literal_fit(wanted, value)
+
+    def _pointer_fit(self, operand: Operand, element: Type, space_cost: int, form: Form) -> int | None:
+        """A `dtype` takes the place of the pointer's elements, but does not overrule their sign where that matters."""
+        selects, dtype = operand.name in self.selecting, self.request.dtype
+        cost = element_fit(operand.type, element, selects and not dtype, self.pinned)
+        if type_fit(operand.type, element, True) == OTHER_SIGN:
+            if self.request.signless_pointers and (element.kind == "signed" or form.is_signless):
+                cost = OTHER_SIGN - 1  # so that a value's sign outweighs it
+            elif _has_both_signs(self.selecting.get(operand.name, ()), element.bits) and not form.is_signless:
+                return None
+        return None if cost is None else space_cost + (0 if dtype else cost)
+
+
+def _has_both_signs(types: Iterable[Type], bits: int) -> bool:
+    return {type_.kind for type_ in types if type_.bits == bits} >= {"signed", "unsigned"}
+
+
+def _refuse_lost_sign(chosen: Choice, selecting: Mapping[str, set[Type]], dtype: str, facts: Facts) -> None:
+    """A pointer that claims signed integers may point to unsigned ones, so another argument has to tell the sign."""
+    for operand in chosen.form.operands:
+        pointer, bits = chosen.given.get(operand.name), operand.type.bits
+        if not (operand.space and isinstance(pointer, Value) and pointer.kind[:2] == ("pointer", f"s{bits}")):
+            continue
+        if operand.type.kind not in ("signed", "unsigned") or not _has_both_signs(
+            selecting.get(operand.name, ()), bits
+        ):
+            continue
+        partners = [other.name for other in chosen.form.operands if other.type == operand.type and not other.space]
+        values = flatten([chosen.given.get(name, []) for name in partners])
+        if any(value.kind.category == "register" or (value.number or 0) < 0 for value in values):
+            continue
+        if not (dtype and facts.types[dtype].bits == bits):
+            slot = next((name for name, value in chosen.form.row.items() if value == operand.type.name), "type")
+            raise PtxError(
+                f"the result depends on the sign of the integers at `{parameter_name(operand.name)}`, which this "
+                f"language's pointers forget; give {parameter_name(slot)}='s{bits}' or 'u{bits}'"
+            )
 
 
 def _optional_modifiers(form: Form) -> int:
@@ -307,6 +357,8 @@ def _why_not(attempts: Sequence[_Attempt], request: Request, pinned: bool) -> st
     argument, advice = nearest[0].given[first.name], ""
     if first.space and isinstance(argument, Value) and argument.kind.category != "pointer":
         advice = f"; as an integer, a {first.space} address has {first.bits} bits"
+    elif any(wraps(first.type, value) for value in flatten(argument)):
+        advice = ", which would wrap around; convert the other arguments, or name the type with a keyword"
     elif first.declaration.exact and not first.space:
         advice = "; its values must agree in type"
     elif not pinned and (element := _element_beside(first, nearest[0])):

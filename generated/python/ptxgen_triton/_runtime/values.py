@@ -93,7 +93,7 @@ def literal_fit(wanted: Type, value: Value) -> int | None:
     if value.kind.category == "float":
         if wanted.kind == "float" or wanted.name in ("f16", "bf16", "tf32"):
             return width
-        return width + 1 if wanted.name == "b32" else None
+        return width + 1 if wanted.kind == "bits" else None
     if value.number is None:
         return None
     if wanted.kind == "bool":
@@ -105,6 +105,15 @@ def literal_fit(wanted: Type, value: Value) -> int | None:
     if not -(2 ** (wanted.bits - 1)) <= value.number < 2**wanted.bits:
         return None
     return width + (1 if wanted.kind == "unsigned" else 0) + (8 if value.kind.category == "word" else 0)
+
+
+def wraps(wanted: Type, value: Value) -> bool:
+    """Whether a Python int would become another number, as 0xFFFFFFFF becomes -1 in an s32."""
+    if value.kind.category != "int" or value.number is None:
+        return False
+    if wanted.kind == "signed":
+        return bool(value.number >= 2 ** (wanted.bits - 1))
+    return wanted.kind == "unsigned" and value.number < 0
 
 
 def space_fit(operand: Operand, value: Value, types: Mapping[str, Type]) -> int | None:

@@ -55,6 +55,7 @@ INSTRUCTION = Instruction(
                 ),
             ],
             elementwise="",
+            signless="not sat",
         ),
         Variant(
             "Adds two values.",

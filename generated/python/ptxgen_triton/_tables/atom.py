@@ -86,6 +86,7 @@ INSTRUCTION = Instruction(
                 ("space=shared::cluster and op=min|max|and|or|xor and type=u64|s64|b64", "remote_atomic"),
                 ("space=shared::cluster and type=f32|f64", "remote_float_add"),
             ],
+            signless="op=add",
         ),
         Variant(
             "Stores `value` if the memory holds the bits of `expected`, and returns what it held.",
@@ -177,6 +178,7 @@ INSTRUCTION = Instruction(
                 ("space=shared::cluster and type=f16x2|bf16x2", "remote_atomic"),
                 ("space=shared::cluster and type=f32", "remote_float_add"),
             ],
+            signless="",
         ),
         Variant(
             "Changes each element of a vector in global memory atomically, and gives back what they were.",
@@ -237,6 +239,7 @@ INSTRUCTION = Instruction(
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
+            signless="op=add",
         ),
     ],
 )

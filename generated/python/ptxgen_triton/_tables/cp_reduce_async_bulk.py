@@ -79,6 +79,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
+            signless="op=add",
         ),
         Variant(
             "Begins to combine an array in shared memory, element by element, into one in global memory.",
@@ -125,6 +126,7 @@ INSTRUCTION = Instruction(
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
             label="signed",
+            signless="",
         ),
         Variant(
             "Begins to combine an array in shared memory, element by element, into one in global memory.",
@@ -187,6 +189,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
+            signless="",
         ),
         Variant(
             "Begins to combine an array in this block's shared memory, element by element, into another block's.",
@@ -254,6 +257,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
+            signless="op=add",
         ),
         Variant(
             "Begins to combine an array in shared memory, element by element, into one in global memory.",
@@ -301,6 +305,7 @@ INSTRUCTION = Instruction(
                 ("", "sm_35 or later with PTX 7.8 (CUDA 11.8 or later)"),
             ],
             label="signed",
+            signless="",
         ),
     ],
 )

@@ -28,6 +28,7 @@ INSTRUCTION = Instruction(
             [Call(("half",), {"mad_lo_cc": "lo", "mad_hi_cc": "hi"})],
             requires=[("type=u64|s64", "sm_35 or later with PTX 4.3")],
             carry_flag="out",
+            signless="half=lo",
         ),
         Variant(
             "Adds `a * b` to `d` in one asm statement, which is one row of a long multiplication.",

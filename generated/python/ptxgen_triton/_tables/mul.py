@@ -52,6 +52,7 @@ INSTRUCTION = Instruction(
             ],
             rules=[("mode=wide", "type<64")],
             elementwise="",
+            signless="mode=lo",
         ),
         Variant(
             "Multiplies two values.",

@@ -25,6 +25,7 @@ INSTRUCTION = Instruction(
             {"": Body(("multimem.red.async<.sem><.scope><.space><.op><.type> [<addr>], <value>;",))},
             [Call(("type",), {"multimem_red_async": "u32|s32|u64"}, tags=("sem", "scope", "space", "op"))],
             requires=[("", "sm_100 or later with PTX 9.3 (CUDA 13.3 or later)")],
+            signless="",
         ),
     ],
 )

@@ -78,6 +78,7 @@ INSTRUCTION = Instruction(
                 ("space=shared::cluster and op=min|max|and|or|xor and type=u64|s64|b64", "remote_atomic"),
                 ("space=shared::cluster and type=f32|f64", "remote_float_add"),
             ],
+            signless="op=add",
         ),
         Variant(
             "Adds to a floating-point value atomically, keeping subnormals.",
@@ -137,6 +138,7 @@ INSTRUCTION = Instruction(
                 ("space=shared::cluster and type=f16x2|bf16x2", "remote_atomic"),
                 ("space=shared::cluster and type=f32", "remote_float_add"),
             ],
+            signless="",
         ),
         Variant(
             "Changes each element of a vector in global memory atomically.",
@@ -196,6 +198,7 @@ INSTRUCTION = Instruction(
                 ("scope=cluster", "sm_90 or later with PTX 7.8 (CUDA 11.8 or later)"),
                 ("L2::cache_hint=L2::cache_hint", "sm_80 or later with PTX 7.4 (CUDA 11.4 or later)"),
             ],
+            signless="op=add",
         ),
     ],
 )

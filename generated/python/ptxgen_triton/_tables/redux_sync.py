@@ -25,6 +25,7 @@ INSTRUCTION = Instruction(
             {"": Body(("redux.sync<.op><.type> <d>, <value>, <members>;",))},
             [Call(("type",), {"redux_sync": "u32|s32"}, tags=("op",))],
             requires=[("", "sm_80 or later with PTX 7.0")],
+            signless="op=add",
         ),
         Variant(
             "Combines a 4-byte value across lanes of the warp.",

@@ -21,6 +21,7 @@ INSTRUCTION = Instruction(
             [Call(("type",), {"sub_cc": "u32|s32|u64|s64"})],
             requires=[("type=u64|s64", "sm_35 or later with PTX 4.3")],
             carry_flag="out",
+            signless="",
         ),
         Variant(
             "Subtracts two numbers of several limbs in one asm statement, so that nothing can disturb the borrow.",

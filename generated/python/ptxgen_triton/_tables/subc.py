@@ -25,6 +25,7 @@ INSTRUCTION = Instruction(
             [Call(("cc", "type"), {"subc": "none u32|s32|u64|s64", "subc_cc": "cc u32|s32|u64|s64"})],
             requires=[("type=u64|s64", "sm_35 or later with PTX 4.3")],
             carry_flag="<form.carry_flag>",
+            signless="",
         ),
         Variant(
             "Subtracts a number of several limbs and a borrow in one asm statement. It continues a `sub_cc_chain`.",

@@ -36,6 +36,7 @@ INSTRUCTION = Instruction(
             ],
             rules=[("op=and|or", "type=b32"), ("type=b32", "op=and|or"), ("type=s64", "op=min|max")],
             requires=[("op=min|max and type=u64|s64", "sm_50 or later with PTX 8.1 (CUDA 12.1 or later)")],
+            signless="op=add",
         ),
         Variant(
             "Combines a value into a sample of a surface, whose format says whether it is signed.",
@@ -62,6 +63,7 @@ INSTRUCTION = Instruction(
             ],
             rules=[("type=b64", "op=min|max")],
             requires=[("op=min|max and type=b64", "sm_50 or later with PTX 8.1 (CUDA 12.1 or later)")],
+            signless="op=add",
         ),
     ],
 )
