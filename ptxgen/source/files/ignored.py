@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,10 @@ class IgnoreRules:
 def _patterns(path: Path) -> GitIgnoreSpec:
     """Like git, this passes over a file that cannot be read and a line that is no pattern."""
     lines: list[str] = []
-    patterns: list[Pattern] = []
+    patterns = GitIgnoreSpec([], backend="simple")
     with contextlib.suppress(OSError):
         lines = path.read_text("utf-8-sig", "surrogateescape").splitlines() if path.is_file() else []
     for line in lines:
         with contextlib.suppress(ValueError, re.error):
-            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-    return GitIgnoreSpec(patterns, backend="simple")
+            patterns += GitIgnoreSpec.from_lines([line], backend="simple")
+    return patterns
