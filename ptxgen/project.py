@@ -41,6 +41,10 @@ def _silent(step: str) -> None:
     """Progress that nobody watches."""
 
 
+def _render(settings: Settings) -> None:
+    Project(settings).render()
+
+
 @dataclass(frozen=True)
 class FormInfo:
     """One entry of `ptxgen list --json`."""
@@ -179,13 +183,22 @@ class Project:
         write: bool = False,
         new_specs: bool = False,
         exclude: Sequence[str] = (),
+        compile_commands: str | Path | None = None,
         progress: Progress = _silent,
     ) -> Migration:
-        """Turns the asm statements of these files and folders into calls. Without `write`, no file changes."""
-        from ptxgen.migrate.migrator import Migrator
+        """Turns the asm statements of these files and folders into calls. Without `write`, no file changes.
 
+        With the path of a `compile_commands` file, it runs those commands before and after, in a temporary folder. A
+        statement stays as it is if its call breaks a build or makes a kernel worse.
+        """
+        from ptxgen.migrate.migrator import Migrator
+        from ptxgen.migrate.proof.prover import Prover
+
+        prover = None
+        if compile_commands is not None:
+            prover = Prover(Path(compile_commands), self.settings, self.catalog.stems, _render, progress)
         return Migrator(self._checked, self.settings, self.style, new_specs).run(
-            map(Path, paths), tuple(exclude), write, progress
+            map(Path, paths), tuple(exclude), write, progress, prover
         )
 
     def diff(self, old: str | Path, new: str | Path | None = None, progress: Progress = _silent) -> Diff:

@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import shlex
+import signal
+import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from ptxgen.cli.common import BAD_INPUT, counted, specs_option
 from ptxgen.cli.progress import status_line
-from ptxgen.migrate.model import Migration
+from ptxgen.migrate.evidence import Proof
+from ptxgen.migrate.model import Migration, Outcome, shown
+from ptxgen.migrate.proof import table
 from ptxgen.project import Project
 from ptxgen.settings import Settings
+
+_COUNTED_NOTES = ("stricter", "looser")  # there may be thousands, and none needs a look
 
 
 @click.command("migrate", short_help="Turn asm statements into wrapper calls.")
@@ -21,6 +30,12 @@ from ptxgen.settings import Settings
 @click.option("--write", is_flag=True, help="Change the files, and print no patch.")
 @click.option("--new-specs", is_flag=True, help="Write a spec for each block of several instructions.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip the files and folders that match.")
+@click.option(
+    "--compile-commands",
+    metavar="FILE",
+    type=click.Path(path_type=Path, readable=False),
+    help="Run the commands of this compile_commands.json before and after, and keep only what harms no kernel.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print what became of each statement, and no patch.")
 @specs_option
 @click.pass_context
@@ -31,30 +46,75 @@ def migrate_command(
     write: bool,
     new_specs: bool,
     exclude: tuple[str, ...],
+    compile_commands: Path | None,
     as_json: bool,
     specs: tuple[Path, ...],
 ) -> None:
     """Print a patch that turns the asm statements of C++ and Python files into wrapper calls.
 
-    Standard error says which statements stay and why, and where a call differs from its statement.
-    Nothing is compiled or executed.
+    Standard error says which statements stay and why. Nothing is compiled without --compile-commands.
     """
     project = Project(Settings.find().override(specs=specs))
-    with status_line("reading the specs") as progress:
-        migration = project.migrate(paths, write=write, new_specs=new_specs, exclude=exclude, progress=progress)
+    with _ending_in_order(), status_line("reading the specs") as announce:
+        migration = project.migrate(
+            paths,
+            write=write,
+            new_specs=new_specs,
+            exclude=exclude,
+            compile_commands=compile_commands,
+            progress=announce if sys.stderr.isatty() else _log,
+        )
     if as_json:
-        click.echo(json.dumps([dataclasses.asdict(outcome) for outcome in migration.outcomes], indent=2))
+        click.echo(json.dumps([_as_json(outcome, migration.proof) for outcome in migration.outcomes], indent=2))
     else:
         if not write:
             # As bytes, so that line endings and encodings stay as they are.
             click.echo(migration.patch.encode(errors="surrogateescape"), nl=False)
         for outcome in migration.outcomes:
-            for remark in outcome.notes if outcome.migrated else [f"left: {outcome.reason}"]:
+            for remark in _remarks(outcome):
                 click.echo(f"{outcome.path}:{outcome.line}:{outcome.column}: {remark}", err=True)
+    for skipped in migration.proof.skipped if migration.proof else ():
+        which = f"its command for {skipped.target}" if skipped.target else "its command"
+        click.echo(f"{shown(skipped.source)}: warning: {which} is skipped: {skipped.reason}", err=True)
     for problem in migration.warnings + migration.problems:
         click.echo(problem, err=True)
     click.echo(_summary(migration, write), err=True)
+    if migration.proof:
+        # Standard output is free only if it holds neither the patch nor JSON.
+        click.echo(f"\n{table.markdown(migration.proof, migration.outcomes)}", nl=False, err=as_json or not write)
     context.exit(BAD_INPUT if migration.problems else 0)
+
+
+@contextmanager
+def _ending_in_order() -> Iterator[None]:
+    """`kill` and a closed terminal then act as Ctrl-C does: the compilers are ended, and their folders removed."""
+    numbers = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _log(step: str) -> None:
+    """A log has no line to redraw, so it gets a line for each of the slow steps."""
+    if not step.startswith("reading"):
+        click.echo(step, err=True)
+
+
+def _remarks(outcome: Outcome) -> list[str]:
+    if not outcome.migrated:
+        return [f"{'put back' if outcome.put_back else 'left'}: {outcome.reason}"]
+    return [note for note in outcome.notes if note.partition(":")[0] not in _COUNTED_NOTES]
+
+
+def _as_json(outcome: Outcome, proof: Proof | None) -> dict[str, object]:
+    fields = dataclasses.asdict(outcome)
+    for entry, kernel in zip(fields["kernels"], outcome.kernels, strict=True):
+        entry["identical"] = kernel.is_identical
+    return {name: value for name, value in fields.items() if proof or name not in ("put_back", "kernels")}
 
 
 def _summary(migration: Migration, write: bool) -> str:
@@ -65,8 +125,15 @@ def _summary(migration: Migration, write: bool) -> str:
         f"{'Migrated' if write else 'The patch migrates'} {migrated:,} of "
         f"{counted(len(migration.outcomes), 'PTX statement')}, in {counted(changed, 'file')}."
     ]
-    if notes:
+    if any(notes[kind] for kind in _COUNTED_NOTES):
         sentences.append(f"Calls that are stricter than their asm: {notes['stricter']:,}; looser: {notes['looser']:,}.")
     if specs := len(migration.rewrites) - changed:
         sentences.append(f"Run `ptxgen render` for the {counted(specs, 'new spec')}.")
+    if not (proof := migration.proof):
+        sentences.append("Nothing was built; --compile-commands compares the kernels before and after.")
+    elif not proof.commands:
+        sentences.append("Nothing was built: no command that works reads a file that changes.")
+    if proof and migrated and proof.include_folders:
+        flags = shlex.join(f"-I{folder}" for folder in proof.include_folders)
+        sentences.append(f"Your own build needs {flags}, which was added to its commands here.")
     return " ".join(sentences)

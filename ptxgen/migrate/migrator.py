@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ptxgen.cxx.names import Style
@@ -12,7 +12,9 @@ from ptxgen.errors import InputError
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.migrate import includes
 from ptxgen.migrate.cxx import CxxFile
-from ptxgen.migrate.model import Left, Migration, NewSpec, Outcome, Replacement, Rewrite
+from ptxgen.migrate.model import Conversion, Left, Migration, NewSpec, Outcome, Replacement, Rewrite
+from ptxgen.migrate.proof.prover import Prover
+from ptxgen.migrate.proof.trials import Verdicts
 from ptxgen.migrate.python import PythonFile
 from ptxgen.migrate.snippets import Snippets
 from ptxgen.migrate.structure import Structure
@@ -24,20 +26,6 @@ from ptxgen.source.model import Edit, Source
 SPECS_SUBFOLDER = "migrated"
 
 
-@dataclass
-class _Plan:
-    """For one file."""
-
-    source: Source
-    edits: list[Edit] = field(default_factory=list)
-    headers: set[str] = field(default_factory=set)
-    uses: list[int] = field(default_factory=list)  # the places that need those headers
-
-    def text(self) -> str:
-        added = includes.edit(Structure(self.source), self.headers, self.uses) if self.headers else None
-        return files.edited(self.source.text, [*filter(None, [added]), *self.edits])
-
-
 class Migrator:
     def __init__(self, catalog: CheckedCatalog, settings: Settings, style: Style, new_specs: bool) -> None:
         if new_specs and not settings.specs:
@@ -46,57 +34,77 @@ class Migrator:
         self._wrappers = Wrappers(catalog, style)
         self._snippets = Snippets(catalog, self._wrappers) if new_specs else None
         self._migration = Migration()
-        self._plans: dict[Path, _Plan] = {}
-        self._specs: set[NewSpec] = set()
+        self._conversions: list[Conversion] = []
+        self._includers = includes.Includers()
+        self._structures: dict[Path, Structure] = {}  # of the files that may change
 
     def run(
-        self, paths: Iterable[Path], exclude: tuple[str, ...], write: bool, progress: Callable[[str], None]
+        self,
+        paths: Iterable[Path],
+        exclude: tuple[str, ...],
+        write: bool,
+        progress: Callable[[str], None],
+        prover: Prover | None = None,
     ) -> Migration:
-        includers = includes.Includers()
-
         def read(source: Source) -> None:
             progress(f"reading {source.path}")
-            self._plan(source, includers)
+            self._plan(source)
 
         problems = files.handle_each(paths, exclude, read, self._settings.namespace)
         self._migration.problems += problems.found
         self._migration.warnings += problems.warnings
-        for plan in list(self._plans.values()):
-            for path, offset in includers.around(plan.source.path) if plan.headers else ():
-                outer = self._plans.get(path) or self._plans.setdefault(path, _Plan(files.read(path)))
-                outer.headers |= plan.headers
-                outer.uses.append(offset)
-        for spec in sorted(self._specs, key=lambda spec: spec.name):
+        verdicts = Verdicts()
+        if prover:
+            self._migration.proof, verdicts = prover.run(self._conversions, self._edits)
+        self._migration.outcomes += [_outcome(conversion, verdicts) for conversion in self._conversions]
+        kept = [conversion for conversion in self._conversions if conversion not in verdicts.put_back]
+        specs = {spec for conversion in kept if (spec := conversion.replacement.spec)}
+        for spec in sorted(specs, key=lambda spec: spec.name):
             self._add_spec(spec, write)
-        for plan in self._plans.values():
-            self._carry_out(plan, write)
+        for source, edits in self._edits(kept).items():
+            self._carry_out(source, edits, write)
         self._migration.outcomes.sort()
         return self._migration
 
-    def _results(self, source: Source, includers: includes.Includers) -> dict[int, Replacement | Left]:
+    def _edits(self, kept: Collection[Conversion]) -> dict[Source, list[Edit]]:
+        """What changes in each file if just these statements are converted. The proof asks this for each build."""
+        edits: dict[Source, list[Edit]] = defaultdict(list)
+        headers: dict[Source, set[str]] = defaultdict(set)
+        uses: dict[Source, list[int]] = defaultdict(list)  # the places that need those headers
+        for conversion in kept:
+            edits[conversion.source] += conversion.replacement.edits
+            headers[conversion.source] |= conversion.replacement.headers
+            uses[conversion.source].append(conversion.start)
+        for source in [source for source in headers if headers[source]]:
+            for path, offset in self._includers.around(source.path):
+                outer = self._structure(path).source
+                headers[outer] |= headers[source]
+                uses[outer].append(offset)
+        for source, needed in headers.items():
+            if needed and (added := includes.edit(self._structure(source.path), needed, uses[source])):
+                edits[source].insert(0, added)
+        return dict(edits)
+
+    def _structure(self, path: Path) -> Structure:
+        return self._structures.get(path) or self._structures.setdefault(path, Structure(files.read(path)))
+
+    def _results(self, source: Source) -> dict[int, Replacement | Left]:
         tools = self._catalog.matcher, self._wrappers, self._snippets
         if files.is_rendered(source):
             return {}
         if source.is_python:
             return PythonFile(source, *tools).results() if python.may_hold_asm(source) else {}
-        includers.note(structure := Structure(source))
-        return CxxFile(structure, *tools).results() if "asm" in source.text else {}
+        self._includers.note(structure := Structure(source))
+        if results := CxxFile(structure, *tools).results() if "asm" in source.text else {}:
+            self._structures[source.path] = structure
+        return results
 
-    def _plan(self, source: Source, includers: includes.Includers) -> None:
-        plan = _Plan(source)
-        for start, result in self._results(source, includers).items():
-            where = source.location(start)
-            place = where.path, where.line, where.column
+    def _plan(self, source: Source) -> None:
+        for start, result in self._results(source).items():
             if isinstance(result, Left):
-                self._migration.outcomes.append(Outcome(*place, migrated=False, reason=str(result)))
-                continue
-            self._migration.outcomes.append(Outcome(*place, migrated=True, notes=result.notes))
-            plan.edits += result.edits
-            plan.headers |= result.headers
-            plan.uses.append(start)
-            self._specs.update(filter(None, [result.spec]))
-        if plan.edits:
-            self._plans[source.path] = plan
+                self._migration.outcomes.append(Outcome(*_place(source, start), migrated=False, reason=str(result)))
+            else:
+                self._conversions.append(Conversion(source, start, result))
 
     def _add_spec(self, spec: NewSpec, write: bool) -> None:
         """A spec that the project has from an earlier run stays as its owner has edited it."""
@@ -105,11 +113,10 @@ class Migrator:
         path = self._settings.specs[0] / SPECS_SUBFOLDER / f"{spec.name}.yaml"
         if write:
             files.create(path, spec.text)
-        self._migration.rewrites.append(Rewrite(_shown(path), None, spec.text))
+        self._migration.rewrites.append(Rewrite.of(Source(path, ""), [Edit(0, 0, spec.text)], is_new=True))
 
-    def _carry_out(self, plan: _Plan, write: bool) -> None:
-        source, text = plan.source, plan.text()
-        if text == source.text:
+    def _carry_out(self, source: Source, edits: list[Edit], write: bool) -> None:
+        if (text := files.edited(source.text, edits)) == source.text:
             return
         try:
             if write:
@@ -117,16 +124,22 @@ class Migrator:
         except InputError as error:
             self._migration.problems += error.problems
             self._migration.outcomes = [
-                Outcome(old.path, old.line, old.column, False, old.reason or "its file cannot be written")
+                replace(old, migrated=False, reason=old.reason or "its file cannot be written", notes=())
                 if old.path == source.path.as_posix()
                 else old
                 for old in self._migration.outcomes
             ]
             return
-        old, new = (source.encoded(version).decode(errors="surrogateescape") for version in (source.text, text))
-        self._migration.rewrites.append(Rewrite(_shown(source.path), old, new))
+        self._migration.rewrites.append(Rewrite.of(source, edits))
 
 
-def _shown(path: Path) -> str:
-    """As a patch names it, which is applied in the current folder."""
-    return Path(os.path.relpath(path)).as_posix()
+def _outcome(conversion: Conversion, verdicts: Verdicts) -> Outcome:
+    place, kernels = _place(conversion.source, conversion.start), tuple(verdicts.kernels.get(conversion, ()))
+    if reason := verdicts.put_back.get(conversion):
+        return Outcome(*place, migrated=False, reason=reason, put_back=True, kernels=kernels)
+    return Outcome(*place, migrated=True, notes=conversion.replacement.notes, kernels=kernels)
+
+
+def _place(source: Source, offset: int) -> tuple[str, int, int]:
+    where = source.location(offset)
+    return where.path, where.line, where.column

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-import difflib
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ptxgen.errors import Problem
-from ptxgen.source.model import Edit
+from ptxgen.migrate import patch
+from ptxgen.migrate.evidence import Comparison, Proof
+from ptxgen.source import files
+from ptxgen.source.model import Edit, Source
 
 
 class Left(Exception):
@@ -33,6 +37,20 @@ class Replacement:
     group: int | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Conversion:
+    """A replacement, and the statement that it is for."""
+
+    source: Source
+    start: int
+    replacement: Replacement
+
+    @property
+    def group(self) -> tuple[Source, int]:
+        """The same for conversions that are kept or put back together."""
+        return self.source, self.start if self.replacement.group is None else self.replacement.group
+
+
 @dataclass(frozen=True, order=True)
 class Outcome:
     """What became of one asm statement."""
@@ -43,6 +61,8 @@ class Outcome:
     migrated: bool
     reason: str = ""  # why it was left
     notes: tuple[str, ...] = ()  # how the call differs from the statement
+    put_back: bool = False  # it was left because of what a build showed
+    kernels: tuple[Comparison, ...] = field(default=(), compare=False)  # those that were built and hold it
 
 
 @dataclass(frozen=True)
@@ -52,13 +72,29 @@ class Rewrite:
     path: str
     old: str | None  # None for a new file
     new: str
+    hunks: str
+
+    @classmethod
+    def of(cls, source: Source, edits: Sequence[Edit], is_new: bool = False) -> Rewrite:
+        mark = "\ufeff" if source.has_bom else ""
+        text = mark + source.text
+        edits = [Edit(edit.start + len(mark), edit.end + len(mark), edit.text) for edit in edits]
+        old, new, hunks = (
+            version.encode(source.encoding, "surrogateescape").decode(errors="surrogateescape")
+            for version in (text, files.edited(text, edits), "".join(patch.hunks(text, edits)))
+        )
+        return cls(shown(source.path), None if is_new else old, new, hunks)
 
     def patch(self) -> Iterator[str]:
         """The lines of a unified diff, as `git apply` and `patch -p1` read it."""
-        old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (self.old or "", self.new))
-        before = "/dev/null" if self.old is None else _in_a_patch(f"a/{self.path}")
-        for line in difflib.unified_diff(old, new, before, _in_a_patch(f"b/{self.path}")):
-            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+        yield f"--- {'/dev/null' if self.old is None else _in_a_patch(f'a/{self.path}')}\n"
+        yield f"+++ {_in_a_patch(f'b/{self.path}')}\n"
+        yield from patch.lines_of(self.hunks)
+
+
+def shown(path: Path) -> str:
+    """As a patch names it, which is applied in the current folder."""
+    return Path(os.path.relpath(path)).as_posix()
 
 
 def _in_a_patch(path: str) -> str:
@@ -74,6 +110,7 @@ class Migration:
     rewrites: list[Rewrite] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # one for each file that could not be read or written
     warnings: list[Problem] = field(default_factory=list)  # one for each link that was not followed
+    proof: Proof | None = None  # None if nothing was built
 
     @property
     def patch(self) -> str:

@@ -32,6 +32,7 @@ __device__ uint32_t count(uint32_t mask) {
 \tn = ptxgen::popc(mask);  // ones
 \treturn n;
 }"""
+NOTHING_BUILT = "Nothing was built; --compile-commands compares the kernels before and after."
 BLOCKS = """
 extern "C" __global__ void poll(unsigned* out, unsigned barrier, unsigned phase) {
   asm volatile("{ .reg .pred done; again: mbarrier.test_wait.parity.shared.b64 done, [%0], %1;"
@@ -60,7 +61,7 @@ def test_the_patch_and_write_change_the_same_bytes_and_no_others(start, newline)
     assert path.read_bytes() == new
     path.write_bytes(old)
     written = ptxgen("migrate", ".", "--write")
-    assert (written.stdout, written.stderr) == ("", "Migrated 1 of 1 PTX statement, in 1 file.\n")
+    assert (written.stdout, written.stderr) == ("", f"Migrated 1 of 1 PTX statement, in 1 file. {NOTHING_BUILT}\n")
     assert path.read_bytes() == new
 
 

@@ -1,0 +1,75 @@
+"""Runs programs side by side, and ends them all when the work is interrupted."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from ptxgen.build.diagnostics import Failure
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+class Stopped(Exception):
+    """Ends a thread whose work is no longer wanted."""
+
+
+class Processes:
+    def __init__(self) -> None:
+        self.cores = len(os.sched_getaffinity(0))
+        self._lock = threading.Lock()
+        self._running: set[int] = set()
+        self._is_stopped = False
+
+    def run(self, words: Sequence[str | Path], folder: Path) -> str:
+        """What the program printed, or else raises `Failure`. It runs in `folder`, with its temporary files there."""
+        environment = os.environ | {"TMPDIR": str(folder), "LC_ALL": "C", "CCACHE_DISABLE": "1"}
+        with self._lock:
+            if self._is_stopped:
+                raise Stopped
+            try:
+                process = subprocess.Popen(
+                    words,
+                    cwd=folder,
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    process_group=0,  # so that its own children can be ended with it
+                )
+            except (OSError, ValueError) as error:
+                raise Failure(f"cannot run {words[0]}: {getattr(error, 'strerror', error)}") from None
+            self._running.add(process.pid)
+        output = os.fsdecode(process.communicate()[0])
+        with self._lock:
+            self._running.remove(process.pid)
+            if self._is_stopped:
+                raise Stopped
+        if process.returncode:
+            raise Failure(output or f"{words[0]} ended with status {process.returncode}")
+        return output
+
+    def each(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+        """Does the work in threads. An interrupt, or an error in one of them, ends every program that is running."""
+        with ThreadPoolExecutor(self.cores) as pool:
+            try:
+                return list(pool.map(work, items))
+            except BaseException:
+                self._stop()
+                pool.shutdown(cancel_futures=True)
+                raise
+
+    def _stop(self) -> None:
+        with self._lock:
+            self._is_stopped = True
+            for group in self._running:
+                with suppress(ProcessLookupError):
+                    os.killpg(group, signal.SIGKILL)

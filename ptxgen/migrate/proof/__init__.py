@@ -1,0 +1,1 @@
+"""Builds a migration with the user's own commands, and puts back the statements that do harm."""
