@@ -293,8 +293,9 @@ class _Builder:
         if not length and (not constraint.written or (parameter and operand.space and not is_scratch)):
             return value
         if parameter is None:
-            returned = self.signature.result
-            returned = own_type(operand, self.signature.parameters) if returned == "auto" else returned
+            returned = self.signature.return_type
+            if returned == "auto":
+                returned = own_type(operand, self.signature.parameters, self.leaf.variant.tables)
             held = name
             self.returned.append(f"return {name};" if returned == type_ else f"return detail::to<{returned}>({name});")
             if guard := self.signature.guard:

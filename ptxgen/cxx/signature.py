@@ -11,9 +11,11 @@ from ptxgen.cxx.leaves import Leaf, kind
 from ptxgen.errors import InputError
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
-from ptxgen.spec.tables import Family, Type
+from ptxgen.spec.tables import Family, Tables, Type
 
 _NUMERIC = ("unsigned", "signed", "float", "bool")
+# The template parameter for a result that has an argument's type, unless that is an integer with a format's bits.
+_RETURNED = "Returned"
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,17 @@ class Signature:
     returns_address: bool = False
     has_fixed_result: bool = False  # whether `result` is `void` or a number, which no template parameter decides
     guard: Parameter | None = None  # stands before `parameters` in a guarded call
+    returns_format_bits: bool = False  # whether some call returns a `detail::format_bits`
+
+    @property
+    def return_type(self) -> str:
+        """`result` as the function declares it."""
+        return _RETURNED if any(entry.startswith(f"class {_RETURNED} = ") for entry in self.template) else self.result
+
+    @property
+    def result_parameter(self) -> str:
+        """The entry of `template` with which the caller names the result's type, if it has a `chosen_result`."""
+        return next(entry for entry in self.template if entry.startswith("class Result = "))
 
     @property
     def ties(self) -> bool:
@@ -114,6 +127,8 @@ class Signature:
         found = {f"tags/{family.name}" for family in (*self.hints, *(p.family for p in self.parameters)) if family}
         if self.returns_address:
             found.add("addresses")
+        if self.returns_format_bits:
+            found.add("format_bits")
         for parameter in self.parameters:
             if parameter.kind == "address":
                 found.add("addresses")
@@ -165,10 +180,23 @@ def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> S
             "class... Hints",
             "detail::if_tags<Hints...> = 0",
         ]
-    result, chosen = _result(results, parameters, operands)
-    front += [f"class Result = {names.scalar(chosen)}"] if chosen else []
+    tables = leaves[0].variant.tables
+    result, chosen = _result(results, parameters, operands, tables)
+    front += [f"class Result = {typed.default_result(chosen, tables)}"] if chosen else []
+    result_format = typed.result_format((own.type for own in results if own and own.type and not own.space), tables)
     is_fixed = result == "void" or any(own and own.type and result == names.scalar(own.type) for own in results)
-    return Signature((*front, *template), result, parameters, hints, chosen, returns_address, is_fixed)
+    if result_format and not chosen and result != "auto":
+        template.append(f"class {_RETURNED} = detail::result_like<{result_format}, {result}>")
+    return Signature(
+        (*front, *template),
+        result,
+        parameters,
+        hints,
+        chosen,
+        returns_address,
+        is_fixed,
+        returns_format_bits=bool(result_format),
+    )
 
 
 def _same_types(these: Sequence[Operand | None], those: Sequence[Operand | None]) -> bool:
@@ -267,24 +295,24 @@ def _register(column: list[Operand], pointee: str, template: list[str]) -> Param
 
 
 def _result(
-    results: list[Operand | None], parameters: Sequence[Parameter], operands: dict[int, list[Operand]]
+    results: list[Operand | None], parameters: Sequence[Parameter], operands: dict[int, list[Operand]], tables: Tables
 ) -> tuple[str, Type | None]:
     shapes = {(result.type, result.space) if result else None for result in results}
     first = results[0]
     if len(shapes) == 1 and first is None:
         return "void", None
     if len(shapes) == 1 and first and (first.space or (first.type and first.type.kind in _NUMERIC)):
-        return own_type(first, parameters), None
+        return own_type(first, parameters, tables), None
     for n, parameter in enumerate(parameters):
         if parameter.checked and _same_types(results, operands[n]):
             return parameter.type, None
     return ("Result", first.type) if len(shapes) == 1 and first else ("auto", None)
 
 
-def own_type(result: Operand, parameters: Sequence[Parameter]) -> str:
+def own_type(result: Operand, parameters: Sequence[Parameter], tables: Tables) -> str:
     """The C++ type of a result that no argument's type decides."""
     if not result.space:
         assert result.type
-        return names.scalar(result.type)
+        return typed.default_result(result.type, tables)
     target = next((f"detail::target<{p.constant}>" for p in parameters if p.kind == "address"), "void")
     return f"{result.space}_address<{target}>" if result.address_bits == 32 else f"{target}*"

@@ -42,7 +42,7 @@ def head(name: str, overloads: Sequence[Signature], macro: str) -> str:
         leading.insert(0, "detail::any")
     template = ["class... Others"]
     if first.chosen_result:
-        template.insert(0, f"class Result = {names.scalar(first.chosen_result)}")
+        template.insert(0, first.result_parameter)
     elif _have_immediates(overloads):
         template.insert(0, "int...")
     start = f"template <{', '.join(template)}> {macro}_DEVICE {first.result} {names.before_call(name)}("

@@ -3,6 +3,7 @@
 An operand with a meaning, such as `tmem_address`, is declared as `detail::tmem_address_operand`. That small class can
 be made from a `tmem_address` or from plain bits, and from nothing else. An operand with a format, such as `f16x2`,
 takes any type of its size, and an assertion refuses the types that are known to hold another format.
+A result with a format is a `detail::format_bits`, which works as an integer but is never converted as a number.
 """
 
 from __future__ import annotations
@@ -67,6 +68,29 @@ def argument(operand: Operand, text: str, tables: Tables, namespace: str) -> str
 def has_format(operand: Operand) -> bool:
     """Whether its C++ type is checked against a format. The type of an exact address selects the form instead."""
     return bool(operand.type and operand.type.format and not (operand.exact and operand.space))
+
+
+def result_format(types: Iterable[Type], tables: Tables) -> str:
+    """The `number_format` of results that are the bits of floating-point numbers; empty for any other results."""
+    formats = {type_.format or "none" for type_ in types if _packs_fractions(type_, tables)}
+    if not formats:
+        return ""
+    return f"number_format::{names.identifier(formats.pop()) if len(formats) == 1 else 'none'}"
+
+
+def default_result(type_: Type, tables: Tables) -> str:
+    """The C++ type of a result that neither the caller nor an argument chooses."""
+    if format_ := result_format([type_], tables):
+        return f"detail::format_bits<{format_}, {names.scalar(type_)}>"
+    return names.scalar(type_)
+
+
+def _packs_fractions(type_: Type, tables: Tables) -> bool:
+    """True for `f16`, `e4m3x2` and `f32x2`. False for `f32`, which C++ has, and for packed integers such as `s16x2`."""
+    if type_.native and not type_.format:
+        return False
+    element = tables.types.get(type_.format or type_.element)
+    return not (element and element.kind in ("signed", "unsigned"))
 
 
 def format_checks(given: Iterable[tuple[Type, str, str, bool]], subject: str) -> Iterator[tuple[str, str]]:

@@ -190,7 +190,9 @@ class Wrapper:
         return len(self.function.wrappers) == 1 and not self.logic.checks
 
     def _head(self, name: str, template: Sequence[str], signature: Signature) -> list[str]:
-        head = printing.listed(f"{self.style.macro}_DEVICE {signature.result} {name}(", signature.declarations, ")")
+        head = printing.listed(
+            f"{self.style.macro}_DEVICE {signature.return_type} {name}(", signature.declarations, ")"
+        )
         return [*printing.listed("template <", template, ">"), *head] if template else head
 
     @property
@@ -210,7 +212,7 @@ class Wrapper:
         if self._hides_body:
             is_open = availability.condition(logic.dispatch.gate, logic.dispatch.tables, macro)
             given = ", ".join(self.signature.arguments)
-            refusal = [logic.refusal, f"return detail::refused<{self.signature.result}>({given});"]
+            refusal = [logic.refusal, f"return detail::refused<{self.signature.return_type}>({given});"]
             lines = [f"#if {macro}_HOST_PASS || ({is_open})", *lines, "#else", *refusal, "#endif"]
         return Printed(printing.fitted(lines))
 

@@ -61,6 +61,7 @@ class Renderer:
             "holders",
             "lists",
             "peers",
+            "format_bits",
             "vectors",
             "optional_tags",
         ):

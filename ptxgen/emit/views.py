@@ -39,6 +39,8 @@ _NOTATION = {
     r"\bn32_t<": "`n32_t<N>` is a compile-time integer: pass `n32_t<8>{}`, or give `8` as a template argument.",
     r"\bHints\.\.\.": "`Hints` are any of the hints in the table of operands, in any order.",
     r"class Result\b": "`Result` may be any type of the same size as its default.",
+    r"\bformat_bits<": "`format_bits<F, I>` works as the integer `I`, and holds the bits of numbers in the format `F`.",
+    r"\bresult_like<": "`result_like<F, T>` is `T`. An integer comes back as the bits of numbers in the format `F`.",
 }
 
 
@@ -184,8 +186,8 @@ def _prototype(wrapper: Wrapper) -> list[str]:
     """The declaration, without the unnamed template parameters that only steer overload resolution."""
     found = wrapper.signature
     named = [parameter for parameter in found.template if re.match(r"[\w:.]+ \w+( =|$)", parameter)]
-    named = [parameter.replace("detail::", "") for parameter in named]
-    result, *declarations = map(_for_readers, (found.result, *found.declarations))
+    named = [_for_readers(parameter) for parameter in named]
+    result, *declarations = map(_for_readers, (found.return_type, *found.declarations))
     return [
         *(_call("template <", named, ">") if named else ()),
         *_call(f"{result} {wrapper.name}(", declarations, ");"),
@@ -197,7 +199,7 @@ def _for_readers(code: str) -> str:
     """With the types that a caller passes, in place of the classes that receive them."""
     code = re.sub(r"detail::(\w+)_operand(<[^>]*>)?", r"\1", code)
     code = re.sub(r"detail::value_for<(.*)>", r"\1", code)
-    return re.sub(r"detail::|/\*|\*/", "", code)
+    return re.sub(r"detail::|number_format::|/\*|\*/", "", code)
 
 
 def _call(head: str, items: Sequence[str], tail: str) -> Iterator[str]:

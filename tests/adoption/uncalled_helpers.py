@@ -1,7 +1,8 @@
 """Puts calls that a target lacks into helpers that no kernel calls, and checks that the file still builds.
 
-The tests take one target whole. `python -m tests.adoption.uncalled_helpers [COMPILER [TARGET]...]` takes every overload of
-every function on every target that lacks it: as a plain call, as a guarded one, and as a generic one if there is one.
+`python -m tests.adoption.uncalled_helpers [COMPILER [TARGET]...]` takes every overload of every function on every
+target that lacks it: as a plain call, as a guarded one, and as a generic one if there is one. The tests take one
+target whole, and samples of others.
 """
 
 import sys

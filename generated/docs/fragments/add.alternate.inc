@@ -10,11 +10,11 @@ Adds four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType add_e5m2x4_e5m2x4(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<e5m2, AType>>
+   Returned add_e5m2x4_e5m2x4(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_e5m2x4_e4m3x4(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<e5m2, BType>>
+   Returned add_e5m2x4_e4m3x4(AType a, BType b);
 
 .. raw:: html
 

@@ -15,8 +15,8 @@
        class BType = beside<4, BGiven, AGiven>>
    AType add(AGiven a, BGiven b);
 
-   template <class AType, class BType>
-   AType add_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, AType>>
+   Returned add_f32x2(AType a, BType b);
 
    float add_ftz(float a, float b);
 

@@ -65,8 +65,8 @@
        class BType = beside<4, BGiven, AGiven>>
    AType add(AGiven a, BGiven b);
 
-   template <class AType, class BType>
-   AType add_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, AType>>
+   Returned add_f32x2(AType a, BType b);
 
    float add_ftz(float a, float b);
 
@@ -105,8 +105,8 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType add_f16(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<f16, AType>>
+   Returned add_f16(AType a, BType b);
 
    // Like add_f16: add_f16x2 add_bf16 add_bf16x2 add_sat_f16 add_sat_f16x2 add_ftz_f16
    //   add_ftz_f16x2 add_ftz_sat_f16 add_ftz_sat_f16x2 add_rn_f16 add_rn_f16x2 add_rn_bf16
@@ -160,35 +160,35 @@ Widens the pair ``a`` to single precision, then adds ``b``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   BType add_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_rn_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_rn_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_rn_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_rz_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_rz_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_rz_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_rm_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_rm_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_rm_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_rp_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_rp_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned add_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
 
@@ -201,10 +201,10 @@ Adds single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = format_bits<f16, uint32_t>, class AType, class BType>
    Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = format_bits<bf16, uint32_t>, class AType, class BType>
    Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -221,11 +221,11 @@ Adds four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType add_e5m2x4_e5m2x4(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<e5m2, AType>>
+   Returned add_e5m2x4_e5m2x4(AType a, BType b);
 
-   template <class AType, class BType>
-   BType add_e5m2x4_e4m3x4(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<e5m2, BType>>
+   Returned add_e5m2x4_e4m3x4(AType a, BType b);
 
 .. raw:: html
 

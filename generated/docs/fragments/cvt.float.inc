@@ -13,8 +13,8 @@ Rounds a float to a whole number, flushes it or clamps it.
 
 .. code-block:: cpp
 
-   template <class AType>
-   AType cvt_f16_f16(AType a);
+   template <class AType, class Returned = result_like<f16, AType>>
+   Returned cvt_f16_f16(AType a);
 
    float cvt_f32_f32(float a);
 
@@ -64,7 +64,7 @@ Converts between float types.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t, class AType>
+   template <class Result = format_bits<f16, uint16_t>, class AType>
    Result cvt_f16_bf16(AType a);
 
    template <class AType>
@@ -72,7 +72,7 @@ Converts between float types.
 
    double cvt_f64_f32(float a);
 
-   template <class Result = uint16_t>
+   template <class Result = format_bits<f16, uint16_t>>
    Result cvt_rn_f16_f32(float a);
 
 .. raw:: html

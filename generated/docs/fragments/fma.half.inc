@@ -11,8 +11,9 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
-   AType fma_rn_f16(AType a, BType b, CType c);
+   template <class AType, class BType, class CType,
+       class Returned = result_like<f16, AType>>
+   Returned fma_rn_f16(AType a, BType b, CType c);
 
 .. raw:: html
 

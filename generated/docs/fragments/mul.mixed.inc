@@ -9,10 +9,10 @@ Multiplies single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = format_bits<f16, uint32_t>, class AType, class BType>
    Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = format_bits<bf16, uint32_t>, class AType, class BType>
    Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -27,11 +27,11 @@ Converts the pair ``b`` to the format of ``a``, then multiplies.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType mul_f16x2_f16x2_bf16x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<f16, AType>>
+   Returned mul_f16x2_f16x2_bf16x2(AType a, BType b);
 
-   template <class AType, class BType>
-   AType mul_bf16x2_bf16x2_f16x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<bf16, AType>>
+   Returned mul_bf16x2_bf16x2_f16x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
 

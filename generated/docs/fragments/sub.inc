@@ -89,8 +89,8 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType sub_f16(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<f16, AType>>
+   Returned sub_f16(AType a, BType b);
 
    // Like sub_f16: sub_f16x2 sub_bf16 sub_bf16x2 sub_sat_f16 sub_sat_f16x2 sub_ftz_f16
    //   sub_ftz_f16x2 sub_ftz_sat_f16 sub_ftz_sat_f16x2 sub_rn_f16 sub_rn_f16x2 sub_rn_bf16
@@ -144,35 +144,35 @@ Widens the pair ``a`` to single precision, then subtracts ``b``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   BType sub_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rn_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rn_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rz_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rz_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rm_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rm_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rp_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
 
@@ -185,10 +185,10 @@ Subtracts single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = format_bits<f16, uint32_t>, class AType, class BType>
    Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = format_bits<bf16, uint32_t>, class AType, class BType>
    Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -205,11 +205,11 @@ Subtracts four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType sub_e5m2x4_e5m2x4(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<e5m2, AType>>
+   Returned sub_e5m2x4_e5m2x4(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_e5m2x4_e4m3x4(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<e5m2, BType>>
+   Returned sub_e5m2x4_e4m3x4(AType a, BType b);
 
 .. raw:: html
 

@@ -41,35 +41,35 @@ Widens the pair ``a`` to single precision, then subtracts ``b``.
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   BType sub_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rn_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rn_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rz_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rz_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rm_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rm_f32x2_bf16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rp_f32x2_f16x2_f32x2(AType a, BType b);
 
-   template <class AType, class BType>
-   BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b);
+   template <class AType, class BType, class Returned = result_like<none, BType>>
+   Returned sub_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
 
@@ -82,10 +82,10 @@ Subtracts single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = format_bits<f16, uint32_t>, class AType, class BType>
    Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t, class AType, class BType>
+   template <class Result = format_bits<bf16, uint32_t>, class AType, class BType>
    Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.

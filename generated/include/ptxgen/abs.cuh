@@ -10,6 +10,7 @@
 #ifndef PTXGEN_ABS_CUH
 #define PTXGEN_ABS_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/refusal.cuh"
 
@@ -86,14 +87,14 @@ PTXGEN_DEVICE float abs_ftz(float a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType>
-PTXGEN_DEVICE AType abs_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned abs_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16", "PTXGEN_HAS_ABS_F16", true);
   uint16_t d;
   asm("abs.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Takes the absolute value.
@@ -103,14 +104,14 @@ PTXGEN_DEVICE AType abs_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType>
-PTXGEN_DEVICE AType abs_f16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned abs_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16x2", "PTXGEN_HAS_ABS_F16X2", true);
   uint32_t d;
   asm("abs.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Takes the absolute value.
@@ -120,14 +121,14 @@ PTXGEN_DEVICE AType abs_f16x2(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType>
-PTXGEN_DEVICE AType abs_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned abs_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16", "PTXGEN_HAS_ABS_BF16", true);
   uint16_t d;
   asm("abs.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Takes the absolute value.
@@ -137,14 +138,14 @@ PTXGEN_DEVICE AType abs_bf16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType>
-PTXGEN_DEVICE AType abs_bf16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned abs_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16x2", "PTXGEN_HAS_ABS_BF16X2", true);
   uint32_t d;
   asm("abs.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Takes the absolute value.
@@ -154,14 +155,14 @@ PTXGEN_DEVICE AType abs_bf16x2(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType>
-PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned abs_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16", "PTXGEN_HAS_ABS_FTZ_F16", true);
   uint16_t d;
   asm("abs.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Takes the absolute value.
@@ -171,14 +172,14 @@ PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType>
-PTXGEN_DEVICE AType abs_ftz_f16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned abs_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16x2", "PTXGEN_HAS_ABS_FTZ_F16X2", true);
   uint32_t d;
   asm("abs.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen

@@ -11,6 +11,7 @@
 #ifndef PTXGEN_ADD_CUH
 #define PTXGEN_ADD_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
@@ -418,13 +419,13 @@ PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.f32x2", "PTXGEN_HAS_ADD_F32X2", true);
   uint64_t d;
   asm("add.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -449,13 +450,13 @@ PTXGEN_DEVICE float add_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", "PTXGEN_HAS_ADD_FTZ_F32X2", true);
   uint64_t d;
   asm("add.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -505,13 +506,13 @@ PTXGEN_DEVICE AType add_rn(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_rn_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", "PTXGEN_HAS_ADD_RN_F32X2", true);
   uint64_t d;
   asm("add.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -550,13 +551,13 @@ PTXGEN_DEVICE float add_rn_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_rn_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", "PTXGEN_HAS_ADD_RN_FTZ_F32X2", true);
   uint64_t d;
   asm("add.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -606,13 +607,13 @@ PTXGEN_DEVICE AType add_rz(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_rz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2", true);
   uint64_t d;
   asm("add.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -651,13 +652,13 @@ PTXGEN_DEVICE float add_rz_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_rz_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F32X2", true);
   uint64_t d;
   asm("add.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -707,13 +708,13 @@ PTXGEN_DEVICE AType add_rm(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_rm_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", "PTXGEN_HAS_ADD_RM_F32X2", true);
   uint64_t d;
   asm("add.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -752,13 +753,13 @@ PTXGEN_DEVICE float add_rm_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_rm_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", "PTXGEN_HAS_ADD_RM_FTZ_F32X2", true);
   uint64_t d;
   asm("add.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -808,13 +809,13 @@ PTXGEN_DEVICE AType add_rp(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_rp_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", "PTXGEN_HAS_ADD_RP_F32X2", true);
   uint64_t d;
   asm("add.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -853,13 +854,13 @@ PTXGEN_DEVICE float add_rp_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned add_rp_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", "PTXGEN_HAS_ADD_RP_FTZ_F32X2", true);
   uint64_t d;
   asm("add.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -884,15 +885,15 @@ PTXGEN_DEVICE float add_rp_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16", "PTXGEN_HAS_ADD_F16", true);
   uint16_t d;
   asm("add.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -903,15 +904,15 @@ PTXGEN_DEVICE AType add_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16x2", "PTXGEN_HAS_ADD_F16X2", true);
   uint32_t d;
   asm("add.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -922,15 +923,15 @@ PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned add_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16", "PTXGEN_HAS_ADD_BF16", true);
   uint16_t d;
   asm("add.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -941,15 +942,15 @@ PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned add_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", "PTXGEN_HAS_ADD_BF16X2", true);
   uint32_t d;
   asm("add.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -960,15 +961,15 @@ PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", "PTXGEN_HAS_ADD_SAT_F16", true);
   uint16_t d;
   asm("add.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -979,15 +980,15 @@ PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", "PTXGEN_HAS_ADD_SAT_F16X2", true);
   uint32_t d;
   asm("add.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -998,15 +999,15 @@ PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", "PTXGEN_HAS_ADD_FTZ_F16", true);
   uint16_t d;
   asm("add.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1017,15 +1018,15 @@ PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", "PTXGEN_HAS_ADD_FTZ_F16X2", true);
   uint32_t d;
   asm("add.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1036,15 +1037,15 @@ PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", "PTXGEN_HAS_ADD_FTZ_SAT_F16", true);
   uint16_t d;
   asm("add.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1055,15 +1056,15 @@ PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", "PTXGEN_HAS_ADD_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("add.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1074,15 +1075,15 @@ PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", "PTXGEN_HAS_ADD_RN_F16", true);
   uint16_t d;
   asm("add.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1093,15 +1094,15 @@ PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", "PTXGEN_HAS_ADD_RN_F16X2", true);
   uint32_t d;
   asm("add.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1112,15 +1113,15 @@ PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned add_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", "PTXGEN_HAS_ADD_RN_BF16", true);
   uint16_t d;
   asm("add.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1131,15 +1132,15 @@ PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned add_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", "PTXGEN_HAS_ADD_RN_BF16X2", true);
   uint32_t d;
   asm("add.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1150,15 +1151,15 @@ PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", "PTXGEN_HAS_ADD_RN_SAT_F16", true);
   uint16_t d;
   asm("add.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1169,15 +1170,15 @@ PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", "PTXGEN_HAS_ADD_RN_SAT_F16X2", true);
   uint32_t d;
   asm("add.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1188,15 +1189,15 @@ PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", "PTXGEN_HAS_ADD_RN_FTZ_F16", true);
   uint16_t d;
   asm("add.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1207,15 +1208,15 @@ PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", "PTXGEN_HAS_ADD_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("add.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1226,8 +1227,8 @@ PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
@@ -1236,7 +1237,7 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
   asm("add.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds two values.
@@ -1247,8 +1248,8 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned add_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
@@ -1257,7 +1258,7 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
   asm("add.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1268,8 +1269,8 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
@@ -1278,7 +1279,7 @@ PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1289,8 +1290,8 @@ PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
@@ -1299,7 +1300,7 @@ PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1310,8 +1311,8 @@ PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
@@ -1320,7 +1321,7 @@ PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1331,8 +1332,8 @@ PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
@@ -1341,7 +1342,7 @@ PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1352,8 +1353,8 @@ PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
@@ -1362,7 +1363,7 @@ PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1373,8 +1374,8 @@ PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
@@ -1383,7 +1384,7 @@ PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1394,8 +1395,8 @@ PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
@@ -1404,7 +1405,7 @@ PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1415,8 +1416,8 @@ PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
@@ -1425,7 +1426,7 @@ PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1436,8 +1437,8 @@ PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
@@ -1446,7 +1447,7 @@ PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then adds `b`.
@@ -1457,8 +1458,8 @@ PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
@@ -1467,7 +1468,7 @@ PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1478,15 +1479,15 @@ PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
+PTXGEN_DEVICE Returned add_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("add.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1497,8 +1498,8 @@ PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "add: a must be e4m3x4, not another floating format");
@@ -1507,7 +1508,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1518,8 +1519,8 @@ PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -1528,7 +1529,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1539,8 +1540,8 @@ PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -1549,7 +1550,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1560,8 +1561,8 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1571,7 +1572,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1582,8 +1583,8 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
@@ -1592,7 +1593,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
   asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1603,8 +1604,8 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -1615,7 +1616,7 @@ PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
   asm("add.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1626,8 +1627,8 @@ PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "add: a must be e5m2x4, not another floating format");
@@ -1636,7 +1637,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1647,15 +1648,15 @@ PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
+PTXGEN_DEVICE Returned add_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("add.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1666,8 +1667,8 @@ PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -1676,7 +1677,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1687,8 +1688,8 @@ PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -1697,7 +1698,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1708,8 +1709,8 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1719,7 +1720,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1730,8 +1731,8 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
@@ -1740,7 +1741,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
   asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1751,8 +1752,8 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -1763,7 +1764,7 @@ PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
   asm("add.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1774,8 +1775,8 @@ PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
@@ -1785,7 +1786,7 @@ PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   asm("add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1796,8 +1797,8 @@ PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "add: a must be e4m3x4, not another floating format");
@@ -1809,7 +1810,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   asm("add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1820,8 +1821,8 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -1833,7 +1834,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   asm("add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1844,8 +1845,8 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -1857,7 +1858,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   asm("add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1868,8 +1869,8 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1882,7 +1883,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   asm("add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1893,8 +1894,8 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
@@ -1904,7 +1905,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   asm("add.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1915,8 +1916,8 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -1928,7 +1929,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   asm("add.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1939,8 +1940,8 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "add: a must be e5m2x4, not another floating format");
@@ -1952,7 +1953,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   asm("add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1963,8 +1964,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
@@ -1974,7 +1975,7 @@ PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   asm("add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -1985,8 +1986,8 @@ PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -1998,7 +1999,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   asm("add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2009,8 +2010,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -2022,7 +2023,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   asm("add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2033,8 +2034,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2047,7 +2048,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   asm("add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2058,8 +2059,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
@@ -2069,7 +2070,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   asm("add.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2080,8 +2081,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -2093,7 +2094,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   asm("add.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2104,8 +2105,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
@@ -2114,7 +2115,7 @@ PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
   asm("add.rn.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2125,8 +2126,8 @@ PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "add: a must be e4m3x4, not another floating format");
@@ -2137,7 +2138,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
   asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2148,8 +2149,8 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -2160,7 +2161,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
   asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2171,8 +2172,8 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -2183,7 +2184,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
   asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2194,8 +2195,8 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2207,7 +2208,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
   asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2218,8 +2219,8 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
@@ -2228,7 +2229,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2239,8 +2240,8 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -2251,7 +2252,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2262,8 +2263,8 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "add: a must be e5m2x4, not another floating format");
@@ -2274,7 +2275,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
   asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2285,8 +2286,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
@@ -2295,7 +2296,7 @@ PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
   asm("add.rn.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2306,8 +2307,8 @@ PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -2318,7 +2319,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
   asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2329,8 +2330,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -2341,7 +2342,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
   asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2352,8 +2353,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2365,7 +2366,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
   asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2376,8 +2377,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
@@ -2386,7 +2387,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2397,8 +2398,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -2409,7 +2410,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2420,8 +2421,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
@@ -2431,7 +2432,7 @@ PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   asm("add.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2442,8 +2443,8 @@ PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "add: a must be e4m3x4, not another floating format");
@@ -2455,7 +2456,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   asm("add.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2466,8 +2467,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -2479,7 +2480,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   asm("add.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2490,8 +2491,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -2503,7 +2504,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   asm("add.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2514,8 +2515,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2528,7 +2529,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   asm("add.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2539,8 +2540,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
@@ -2550,7 +2551,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   asm("add.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2561,8 +2562,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -2574,7 +2575,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   asm("add.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2585,8 +2586,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "add: a must be e5m2x4, not another floating format");
@@ -2598,7 +2599,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   asm("add.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2609,8 +2610,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
@@ -2620,7 +2621,7 @@ PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   asm("add.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2631,8 +2632,8 @@ PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -2644,7 +2645,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   asm("add.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2655,8 +2656,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -2668,7 +2669,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   asm("add.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2679,8 +2680,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2693,7 +2694,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   asm("add.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2704,8 +2705,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
@@ -2715,7 +2716,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   asm("add.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
@@ -2726,8 +2727,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -2739,7 +2740,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   asm("add.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -2752,7 +2753,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class Result = uint32_t, class AType, class BType>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType>
 PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
@@ -2774,7 +2775,7 @@ PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class Result = uint32_t, class AType, class BType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType>
 PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
@@ -2789,9 +2790,11 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 

@@ -15,6 +15,7 @@
 #define PTXGEN_ATOM_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/optional_tags.cuh"
@@ -1069,8 +1070,10 @@ PTXGEN_DEVICE auto atom_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1095,21 +1098,21 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1121,18 +1124,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_f16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16(
   constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_f16(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
@@ -1141,9 +1144,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+PTXGEN_DEVICE Returned atom_noftz_f16(
   constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_f16(
@@ -1285,8 +1289,10 @@ PTXGEN_DEVICE auto atom_noftz_f16(
 /// @param value The other operand.
 /// @return What the memory held before.
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1313,14 +1319,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint32_t d;
@@ -1328,7 +1334,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1340,18 +1346,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(
   constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_f16x2(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
@@ -1360,9 +1366,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+PTXGEN_DEVICE Returned atom_noftz_f16x2(
   constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -1494,8 +1501,10 @@ PTXGEN_DEVICE auto atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1516,21 +1525,21 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.bf16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.bf16 %0, [%1], %2;", 3, Sem, Scope)
       : "=h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1542,18 +1551,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_bf16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16(
   constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_bf16(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
@@ -1562,9 +1571,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+PTXGEN_DEVICE Returned atom_noftz_bf16(
   constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_bf16(
@@ -1706,8 +1716,10 @@ PTXGEN_DEVICE auto atom_noftz_bf16(
 /// @param value The other operand.
 /// @return What the memory held before.
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1728,14 +1740,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope)
       : "=r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint32_t d;
@@ -1743,7 +1755,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
       : "=r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1755,18 +1767,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_bf16x2(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
@@ -1775,9 +1787,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -2091,8 +2104,10 @@ PTXGEN_DEVICE auto atom_noftz(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2113,7 +2128,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::atom_noftz_L2_cache_hint_f16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy);
@@ -2121,8 +2136,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -2130,9 +2146,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
@@ -2141,9 +2157,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -2298,8 +2315,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2320,7 +2339,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::atom_noftz_L2_cache_hint_f16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy);
@@ -2328,8 +2347,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -2337,9 +2357,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
@@ -2348,9 +2368,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -2493,8 +2514,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2513,7 +2536,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::atom_noftz_L2_cache_hint_bf16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy);
@@ -2521,8 +2544,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -2530,9 +2554,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
@@ -2541,9 +2565,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -2698,8 +2723,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2718,7 +2745,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), PTXGEN_TEXT(Sem),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::atom_noftz_L2_cache_hint_bf16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
       op_t<Op>{}, addr, value, policy);
@@ -2726,8 +2753,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -2735,9 +2763,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
     detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
@@ -2746,9 +2774,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 
 /// The same with fewer tags.
 template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(

@@ -25,6 +25,7 @@
 #ifndef PTXGEN_CVT_CUH
 #define PTXGEN_CVT_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -2961,7 +2962,7 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2985,7 +2986,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3002,7 +3003,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3019,7 +3020,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3036,7 +3037,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3060,7 +3061,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3077,7 +3078,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3094,7 +3095,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3111,7 +3112,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3136,7 +3137,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3154,7 +3155,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3172,7 +3173,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3190,7 +3191,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3215,7 +3216,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3233,7 +3234,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3251,7 +3252,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3505,7 +3506,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3529,7 +3530,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3546,7 +3547,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3563,7 +3564,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3580,7 +3581,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3604,7 +3605,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3621,7 +3622,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3638,7 +3639,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4127,7 +4128,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4151,7 +4152,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4168,7 +4169,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4185,7 +4186,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4202,7 +4203,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4226,7 +4227,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4243,7 +4244,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4260,7 +4261,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4277,7 +4278,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4302,7 +4303,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4320,7 +4321,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4338,7 +4339,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4356,7 +4357,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4381,7 +4382,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4399,7 +4400,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4417,7 +4418,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4671,7 +4672,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4695,7 +4696,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4712,7 +4713,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4729,7 +4730,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4746,7 +4747,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4770,7 +4771,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4787,7 +4788,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4804,7 +4805,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5293,7 +5294,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5317,7 +5318,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5334,7 +5335,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5351,7 +5352,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5368,7 +5369,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5392,7 +5393,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5409,7 +5410,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5426,7 +5427,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5443,7 +5444,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5468,7 +5469,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5486,7 +5487,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5504,7 +5505,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5522,7 +5523,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5547,7 +5548,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5565,7 +5566,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5583,7 +5584,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5837,7 +5838,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5861,7 +5862,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5878,7 +5879,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5895,7 +5896,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5912,7 +5913,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5936,7 +5937,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5953,7 +5954,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -5970,7 +5971,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6459,7 +6460,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6483,7 +6484,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6500,7 +6501,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6517,7 +6518,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6534,7 +6535,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6558,7 +6559,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6575,7 +6576,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6592,7 +6593,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -6609,7 +6610,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6634,7 +6635,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6652,7 +6653,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6670,7 +6671,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6688,7 +6689,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6713,7 +6714,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6731,7 +6732,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6749,7 +6750,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7003,7 +7004,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7027,7 +7028,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7044,7 +7045,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7061,7 +7062,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7078,7 +7079,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7102,7 +7103,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7119,7 +7120,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -7136,7 +7137,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -12193,13 +12194,13 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12209,14 +12210,14 @@ PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned cvt_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", "PTXGEN_HAS_CVT_BF16_BF16", true);
   uint16_t d;
   asm("cvt.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12252,13 +12253,13 @@ PTXGEN_DEVICE double cvt_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_sat_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12320,13 +12321,13 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_rni_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12336,14 +12337,14 @@ PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned cvt_rni_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", "PTXGEN_HAS_CVT_RNI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rni.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12379,13 +12380,13 @@ PTXGEN_DEVICE double cvt_rni_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_rni_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12447,13 +12448,13 @@ PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_rzi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12463,14 +12464,14 @@ PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned cvt_rzi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", "PTXGEN_HAS_CVT_RZI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rzi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12506,13 +12507,13 @@ PTXGEN_DEVICE double cvt_rzi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_rzi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12574,13 +12575,13 @@ PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_rmi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12590,14 +12591,14 @@ PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned cvt_rmi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", "PTXGEN_HAS_CVT_RMI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rmi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12633,13 +12634,13 @@ PTXGEN_DEVICE double cvt_rmi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_rmi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12701,13 +12702,13 @@ PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_rpi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12717,14 +12718,14 @@ PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned cvt_rpi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", "PTXGEN_HAS_CVT_RPI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rpi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12760,13 +12761,13 @@ PTXGEN_DEVICE double cvt_rpi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType>
-PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned cvt_rpi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Rounds a float to a whole number, flushes it or clamps it.
@@ -12828,7 +12829,7 @@ PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12848,7 +12849,7 @@ PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13067,7 +13068,7 @@ PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13087,7 +13088,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13104,7 +13105,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13121,7 +13122,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13141,7 +13142,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13159,7 +13160,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13190,7 +13191,7 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13207,7 +13208,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13237,7 +13238,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13254,7 +13255,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13285,7 +13286,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13315,7 +13316,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13335,7 +13336,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13352,7 +13353,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13369,7 +13370,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13389,7 +13390,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13407,7 +13408,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13438,7 +13439,7 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13455,7 +13456,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13485,7 +13486,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13502,7 +13503,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13533,7 +13534,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13563,7 +13564,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13583,7 +13584,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13600,7 +13601,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13617,7 +13618,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13637,7 +13638,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13655,7 +13656,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13686,7 +13687,7 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13703,7 +13704,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13733,7 +13734,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13750,7 +13751,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13781,7 +13782,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13811,7 +13812,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13831,7 +13832,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13848,7 +13849,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13865,7 +13866,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13885,7 +13886,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13903,7 +13904,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13934,7 +13935,7 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13951,7 +13952,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13981,7 +13982,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -13998,7 +13999,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14029,7 +14030,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14059,7 +14060,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(double a) {
 /// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14077,7 +14078,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14095,7 +14096,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14113,7 +14114,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14131,7 +14132,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14149,7 +14150,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14167,7 +14168,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
 /// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14185,7 +14186,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14203,7 +14204,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14221,7 +14222,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14239,7 +14240,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14257,7 +14258,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14276,7 +14277,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14295,7 +14296,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14314,7 +14315,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14333,7 +14334,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14352,7 +14353,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14371,7 +14372,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14390,7 +14391,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14409,7 +14410,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14428,7 +14429,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14447,7 +14448,7 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14466,7 +14467,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14485,7 +14486,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14504,7 +14505,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14523,7 +14524,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14542,7 +14543,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14561,7 +14562,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14579,7 +14580,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14597,7 +14598,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14615,7 +14616,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14633,7 +14634,7 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14651,7 +14652,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14669,7 +14670,7 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14688,7 +14689,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -14707,7 +14708,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -14726,7 +14727,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -14746,7 +14747,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -14765,7 +14766,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14786,7 +14787,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14807,7 +14808,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14828,7 +14829,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14849,7 +14850,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14870,7 +14871,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14891,7 +14892,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14912,7 +14913,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14935,7 +14936,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14953,7 +14954,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14971,7 +14972,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -14989,7 +14990,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -15001,13 +15002,17 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
 #endif
 
@@ -15021,7 +15026,7 @@ template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::none, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
@@ -15039,7 +15044,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScalesType>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15062,7 +15067,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t>
+template <class Result = detail::format_bits<number_format::none, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
@@ -15080,7 +15085,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScalesType>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15102,7 +15107,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 /// Needs sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15121,7 +15126,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15145,7 +15150,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
 /// Needs sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15165,7 +15170,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15183,25 +15188,28 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
 #endif
@@ -15212,777 +15220,860 @@ template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_
 #include "detail/late/cvt/sm107f_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
 } // namespace ptxgen
 #endif
@@ -15991,47 +16082,68 @@ template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_
 #include "detail/late/cvt/blackwell_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
 } // namespace ptxgen
 #endif
@@ -16040,44 +16152,52 @@ template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_
 #include "detail/late/cvt/blackwell_ptx910.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
 } // namespace ptxgen
@@ -16087,109 +16207,124 @@ template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_s
 #include "detail/late/cvt/blackwell_ptx920.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
 } // namespace ptxgen
@@ -16199,50 +16334,58 @@ template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_
 #include "detail/late/cvt/sm100a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
   detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true); return {}; }
 } // namespace ptxgen
@@ -16252,46 +16395,52 @@ template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_
 #include "detail/late/cvt/sm100a_sm101a_sm103a_sm120a_sm121a_ptx910_or_sm107a_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 namespace ptxgen {
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
 } // namespace ptxgen

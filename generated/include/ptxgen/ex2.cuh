@@ -7,6 +7,7 @@
 #ifndef PTXGEN_EX2_CUH
 #define PTXGEN_EX2_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/refusal.cuh"
 
@@ -43,14 +44,14 @@ PTXGEN_DEVICE float ex2_approx(float a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The exponent.
 /// @return The power.
-template <class AType>
-PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned ex2_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16", "PTXGEN_HAS_EX2_APPROX_F16", true);
   uint16_t d;
   asm("ex2.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Approximates 2 to the power of a value.
@@ -60,14 +61,14 @@ PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The exponent.
 /// @return The power.
-template <class AType>
-PTXGEN_DEVICE AType ex2_approx_f16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned ex2_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16x2", "PTXGEN_HAS_EX2_APPROX_F16X2", true);
   uint32_t d;
   asm("ex2.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Approximates 2 to the power of a value.
@@ -90,14 +91,14 @@ PTXGEN_DEVICE float ex2_approx_ftz(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The exponent.
 /// @return The power.
-template <class AType>
-PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned ex2_approx_ftz_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16", "PTXGEN_HAS_EX2_APPROX_FTZ_BF16", true);
   uint16_t d;
   asm("ex2.approx.ftz.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Approximates 2 to the power of a value.
@@ -107,14 +108,14 @@ PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The exponent.
 /// @return The power.
-template <class AType>
-PTXGEN_DEVICE AType ex2_approx_ftz_bf16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned ex2_approx_ftz_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16x2", "PTXGEN_HAS_EX2_APPROX_FTZ_BF16X2", true);
   uint32_t d;
   asm("ex2.approx.ftz.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen

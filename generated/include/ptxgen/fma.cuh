@@ -13,6 +13,7 @@
 #ifndef PTXGEN_FMA_CUH
 #define PTXGEN_FMA_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/refusal.cuh"
 #include "detail/shared/fma_body_1.cuh"
@@ -153,8 +154,8 @@ PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned fma_rn_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32x2", "PTXGEN_HAS_FMA_RN_F32X2", true);
@@ -162,7 +163,7 @@ PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
   asm("fma.rn.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -204,8 +205,8 @@ PTXGEN_DEVICE float fma_rn_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned fma_rn_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.ftz.f32x2", "PTXGEN_HAS_FMA_RN_FTZ_F32X2", true);
@@ -213,7 +214,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
   asm("fma.rn.ftz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -271,8 +272,8 @@ PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned fma_rz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2", true);
@@ -280,7 +281,7 @@ PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
   asm("fma.rz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -322,8 +323,8 @@ PTXGEN_DEVICE float fma_rz_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned fma_rz_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.ftz.f32x2", "PTXGEN_HAS_FMA_RZ_FTZ_F32X2", true);
@@ -331,7 +332,7 @@ PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
   asm("fma.rz.ftz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -389,8 +390,8 @@ PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned fma_rm_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32x2", "PTXGEN_HAS_FMA_RM_F32X2", true);
@@ -398,7 +399,7 @@ PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
   asm("fma.rm.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -440,8 +441,8 @@ PTXGEN_DEVICE float fma_rm_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned fma_rm_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.ftz.f32x2", "PTXGEN_HAS_FMA_RM_FTZ_F32X2", true);
@@ -449,7 +450,7 @@ PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
   asm("fma.rm.ftz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -507,8 +508,8 @@ PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned fma_rp_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32x2", "PTXGEN_HAS_FMA_RP_F32X2", true);
@@ -516,7 +517,7 @@ PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
   asm("fma.rp.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -558,8 +559,8 @@ PTXGEN_DEVICE float fma_rp_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned fma_rp_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.ftz.f32x2", "PTXGEN_HAS_FMA_RP_FTZ_F32X2", true);
@@ -567,7 +568,7 @@ PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
   asm("fma.rp.ftz.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -594,8 +595,8 @@ PTXGEN_DEVICE float fma_rp_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -605,7 +606,7 @@ PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
   asm("fma.rn.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -617,8 +618,8 @@ PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -628,7 +629,7 @@ PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
   asm("fma.rn.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -640,8 +641,8 @@ PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned fma_rn_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
@@ -651,7 +652,7 @@ PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
   asm("fma.rn.bf16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -663,8 +664,8 @@ PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned fma_rn_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
@@ -674,7 +675,7 @@ PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
   asm("fma.rn.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -686,8 +687,8 @@ PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -697,7 +698,7 @@ PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
   asm("fma.rn.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -709,8 +710,8 @@ PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -720,7 +721,7 @@ PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
   asm("fma.rn.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -732,8 +733,8 @@ PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned fma_rn_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
@@ -743,7 +744,7 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
   asm("fma.rn.relu.bf16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -755,8 +756,8 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned fma_rn_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
@@ -766,7 +767,7 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
   asm("fma.rn.relu.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -778,8 +779,8 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -789,7 +790,7 @@ PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
   asm("fma.rn.sat.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -801,8 +802,8 @@ PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -812,7 +813,7 @@ PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
   asm("fma.rn.sat.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -824,8 +825,8 @@ PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_ftz_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -835,7 +836,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
   asm("fma.rn.ftz.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -847,8 +848,8 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_ftz_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -858,7 +859,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
   asm("fma.rn.ftz.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -870,8 +871,8 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -881,7 +882,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
   asm("fma.rn.ftz.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -893,8 +894,8 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -904,7 +905,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
   asm("fma.rn.ftz.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -916,8 +917,8 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -927,7 +928,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
   asm("fma.rn.ftz.sat.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -939,8 +940,8 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -950,7 +951,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
   asm("fma.rn.ftz.sat.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -962,8 +963,8 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_oob_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -973,7 +974,7 @@ PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
   asm("fma.rn.oob.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -985,8 +986,8 @@ PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_oob_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -996,7 +997,7 @@ PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
   asm("fma.rn.oob.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -1008,8 +1009,8 @@ PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned fma_rn_oob_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
@@ -1019,7 +1020,7 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
   asm("fma.rn.oob.bf16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -1031,8 +1032,8 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned fma_rn_oob_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
@@ -1042,7 +1043,7 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
   asm("fma.rn.oob.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -1054,8 +1055,8 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_oob_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1065,7 +1066,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
   asm("fma.rn.oob.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -1077,8 +1078,8 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
@@ -1088,7 +1089,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
   asm("fma.rn.oob.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -1100,8 +1101,8 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
@@ -1111,7 +1112,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
   asm("fma.rn.oob.relu.bf16 %0, %1, %2, %3;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -1123,8 +1124,8 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
@@ -1134,7 +1135,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
   asm("fma.rn.oob.relu.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
@@ -1146,8 +1147,8 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
@@ -1156,7 +1157,7 @@ PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   asm("fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
@@ -1168,8 +1169,8 @@ PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
@@ -1178,7 +1179,7 @@ PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   asm("fma.rn.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
@@ -1190,8 +1191,8 @@ PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
@@ -1200,7 +1201,7 @@ PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   asm("fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
@@ -1212,8 +1213,8 @@ PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
@@ -1222,7 +1223,7 @@ PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   asm("fma.rz.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
@@ -1234,8 +1235,8 @@ PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
@@ -1244,7 +1245,7 @@ PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   asm("fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
@@ -1256,8 +1257,8 @@ PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
@@ -1266,7 +1267,7 @@ PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   asm("fma.rm.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
@@ -1278,8 +1279,8 @@ PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
@@ -1288,7 +1289,7 @@ PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   asm("fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
@@ -1300,8 +1301,8 @@ PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType>
-PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
+template <class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
@@ -1310,7 +1311,7 @@ PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   asm("fma.rp.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
@@ -1324,8 +1325,10 @@ PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
@@ -1336,7 +1339,7 @@ PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
-  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1351,8 +1354,10 @@ PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
@@ -1363,7 +1368,7 @@ PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
-  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1378,8 +1383,10 @@ PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
@@ -1393,7 +1400,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
       true);
-  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1408,8 +1415,10 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
@@ -1421,7 +1430,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
-  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1436,8 +1445,10 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
@@ -1448,7 +1459,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
-  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1463,8 +1474,10 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
@@ -1475,7 +1488,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
-  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1490,8 +1503,10 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
@@ -1505,7 +1520,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
       "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
-  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1520,8 +1535,10 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
@@ -1533,7 +1550,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AT
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
-  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 

@@ -8,6 +8,7 @@
 #ifndef PTXGEN_MAX_CUH
 #define PTXGEN_MAX_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
@@ -434,15 +435,15 @@ PTXGEN_DEVICE float max_ftz_NaN_xorsign_abs(float a, float b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.f16", "PTXGEN_HAS_MAX_F16", true);
   uint16_t d;
   asm("max.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -453,15 +454,15 @@ PTXGEN_DEVICE AType max_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.f16x2", "PTXGEN_HAS_MAX_F16X2", true);
   uint32_t d;
   asm("max.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -472,15 +473,15 @@ PTXGEN_DEVICE AType max_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned max_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "max: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.bf16", "PTXGEN_HAS_MAX_BF16", true);
   uint16_t d;
   asm("max.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -491,15 +492,15 @@ PTXGEN_DEVICE AType max_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned max_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "max: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.bf16x2", "PTXGEN_HAS_MAX_BF16X2", true);
   uint32_t d;
   asm("max.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -510,8 +511,8 @@ PTXGEN_DEVICE AType max_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_xorsign_abs_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16, not another floating format");
@@ -520,7 +521,7 @@ PTXGEN_DEVICE AType max_xorsign_abs_f16(AType a, BType b) {
   asm("max.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -531,8 +532,8 @@ PTXGEN_DEVICE AType max_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_xorsign_abs_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16x2, not another floating format");
@@ -541,7 +542,7 @@ PTXGEN_DEVICE AType max_xorsign_abs_f16x2(AType a, BType b) {
   asm("max.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -552,8 +553,8 @@ PTXGEN_DEVICE AType max_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_xorsign_abs_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned max_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "max: a and b must be bf16, not another floating format");
@@ -562,7 +563,7 @@ PTXGEN_DEVICE AType max_xorsign_abs_bf16(AType a, BType b) {
   asm("max.xorsign.abs.bf16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -573,8 +574,8 @@ PTXGEN_DEVICE AType max_xorsign_abs_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_xorsign_abs_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned max_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "max: a and b must be bf16x2, not another floating format");
@@ -583,7 +584,7 @@ PTXGEN_DEVICE AType max_xorsign_abs_bf16x2(AType a, BType b) {
   asm("max.xorsign.abs.bf16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -594,15 +595,15 @@ PTXGEN_DEVICE AType max_xorsign_abs_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_NaN_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.NaN.f16", "PTXGEN_HAS_MAX_NAN_F16", true);
   uint16_t d;
   asm("max.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -613,15 +614,15 @@ PTXGEN_DEVICE AType max_NaN_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_NaN_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.NaN.f16x2", "PTXGEN_HAS_MAX_NAN_F16X2", true);
   uint32_t d;
   asm("max.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -632,15 +633,15 @@ PTXGEN_DEVICE AType max_NaN_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_NaN_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned max_NaN_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "max: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.NaN.bf16", "PTXGEN_HAS_MAX_NAN_BF16", true);
   uint16_t d;
   asm("max.NaN.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -651,15 +652,15 @@ PTXGEN_DEVICE AType max_NaN_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_NaN_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned max_NaN_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "max: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.NaN.bf16x2", "PTXGEN_HAS_MAX_NAN_BF16X2", true);
   uint32_t d;
   asm("max.NaN.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -670,8 +671,8 @@ PTXGEN_DEVICE AType max_NaN_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16, not another floating format");
@@ -680,7 +681,7 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16(AType a, BType b) {
   asm("max.NaN.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -691,8 +692,8 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16x2, not another floating format");
@@ -701,7 +702,7 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16x2(AType a, BType b) {
   asm("max.NaN.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -712,8 +713,8 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned max_NaN_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "max: a and b must be bf16, not another floating format");
@@ -722,7 +723,7 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16(AType a, BType b) {
   asm("max.NaN.xorsign.abs.bf16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -733,8 +734,8 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned max_NaN_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "max: a and b must be bf16x2, not another floating format");
@@ -743,7 +744,7 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16x2(AType a, BType b) {
   asm("max.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -754,15 +755,15 @@ PTXGEN_DEVICE AType max_NaN_xorsign_abs_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_ftz_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.ftz.f16", "PTXGEN_HAS_MAX_FTZ_F16", true);
   uint16_t d;
   asm("max.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -773,15 +774,15 @@ PTXGEN_DEVICE AType max_ftz_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_ftz_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.ftz.f16x2", "PTXGEN_HAS_MAX_FTZ_F16X2", true);
   uint32_t d;
   asm("max.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -792,8 +793,8 @@ PTXGEN_DEVICE AType max_ftz_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_ftz_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16, not another floating format");
@@ -802,7 +803,7 @@ PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16(AType a, BType b) {
   asm("max.ftz.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -813,8 +814,8 @@ PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_ftz_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16x2, not another floating format");
@@ -823,7 +824,7 @@ PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16x2(AType a, BType b) {
   asm("max.ftz.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -834,15 +835,15 @@ PTXGEN_DEVICE AType max_ftz_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_ftz_NaN_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_ftz_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.ftz.NaN.f16", "PTXGEN_HAS_MAX_FTZ_NAN_F16", true);
   uint16_t d;
   asm("max.ftz.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -853,15 +854,15 @@ PTXGEN_DEVICE AType max_ftz_NaN_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_ftz_NaN_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_ftz_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("max.ftz.NaN.f16x2", "PTXGEN_HAS_MAX_FTZ_NAN_F16X2", true);
   uint32_t d;
   asm("max.ftz.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -872,8 +873,8 @@ PTXGEN_DEVICE AType max_ftz_NaN_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "max: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16, not another floating format");
@@ -882,7 +883,7 @@ PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
   asm("max.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Picks the larger of two values.
@@ -893,8 +894,8 @@ PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType>
-PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned max_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "max: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "max: a and b must be f16x2, not another floating format");
@@ -903,7 +904,7 @@ PTXGEN_DEVICE AType max_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
   asm("max.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)

@@ -17,6 +17,7 @@
 #ifndef PTXGEN_MUL_CUH
 #define PTXGEN_MUL_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
@@ -281,13 +282,13 @@ PTXGEN_DEVICE AType mul(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", "PTXGEN_HAS_MUL_F32X2", true);
   uint64_t d;
   asm("mul.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -326,13 +327,13 @@ PTXGEN_DEVICE float mul_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", "PTXGEN_HAS_MUL_FTZ_F32X2", true);
   uint64_t d;
   asm("mul.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -382,13 +383,13 @@ PTXGEN_DEVICE AType mul_rn(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_rn_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", "PTXGEN_HAS_MUL_RN_F32X2", true);
   uint64_t d;
   asm("mul.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -427,13 +428,13 @@ PTXGEN_DEVICE float mul_rn_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_rn_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", "PTXGEN_HAS_MUL_RN_FTZ_F32X2", true);
   uint64_t d;
   asm("mul.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -483,13 +484,13 @@ PTXGEN_DEVICE AType mul_rz(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_rz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", "PTXGEN_HAS_MUL_RZ_F32X2", true);
   uint64_t d;
   asm("mul.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -528,13 +529,13 @@ PTXGEN_DEVICE float mul_rz_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_rz_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", "PTXGEN_HAS_MUL_RZ_FTZ_F32X2", true);
   uint64_t d;
   asm("mul.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -584,13 +585,13 @@ PTXGEN_DEVICE AType mul_rm(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_rm_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", "PTXGEN_HAS_MUL_RM_F32X2", true);
   uint64_t d;
   asm("mul.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -629,13 +630,13 @@ PTXGEN_DEVICE float mul_rm_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_rm_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", "PTXGEN_HAS_MUL_RM_FTZ_F32X2", true);
   uint64_t d;
   asm("mul.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -685,13 +686,13 @@ PTXGEN_DEVICE AType mul_rp(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_rp_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", "PTXGEN_HAS_MUL_RP_F32X2", true);
   uint64_t d;
   asm("mul.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -730,13 +731,13 @@ PTXGEN_DEVICE float mul_rp_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned mul_rp_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", "PTXGEN_HAS_MUL_RP_FTZ_F32X2", true);
   uint64_t d;
   asm("mul.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -761,15 +762,15 @@ PTXGEN_DEVICE float mul_rp_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16", "PTXGEN_HAS_MUL_F16", true);
   uint16_t d;
   asm("mul.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -780,15 +781,15 @@ PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16x2", "PTXGEN_HAS_MUL_F16X2", true);
   uint32_t d;
   asm("mul.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -799,15 +800,15 @@ PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned mul_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mul: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16", "PTXGEN_HAS_MUL_BF16", true);
   uint16_t d;
   asm("mul.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -818,15 +819,15 @@ PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned mul_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mul: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16x2", "PTXGEN_HAS_MUL_BF16X2", true);
   uint32_t d;
   asm("mul.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -837,15 +838,15 @@ PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16", "PTXGEN_HAS_MUL_SAT_F16", true);
   uint16_t d;
   asm("mul.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -856,15 +857,15 @@ PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16x2", "PTXGEN_HAS_MUL_SAT_F16X2", true);
   uint32_t d;
   asm("mul.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -875,15 +876,15 @@ PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16", "PTXGEN_HAS_MUL_FTZ_F16", true);
   uint16_t d;
   asm("mul.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -894,15 +895,15 @@ PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16x2", "PTXGEN_HAS_MUL_FTZ_F16X2", true);
   uint32_t d;
   asm("mul.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -913,15 +914,15 @@ PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16", "PTXGEN_HAS_MUL_FTZ_SAT_F16", true);
   uint16_t d;
   asm("mul.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -932,15 +933,15 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16x2", "PTXGEN_HAS_MUL_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("mul.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -951,15 +952,15 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16", "PTXGEN_HAS_MUL_RN_F16", true);
   uint16_t d;
   asm("mul.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -970,15 +971,15 @@ PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16x2", "PTXGEN_HAS_MUL_RN_F16X2", true);
   uint32_t d;
   asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -989,15 +990,15 @@ PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned mul_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mul: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16", "PTXGEN_HAS_MUL_RN_BF16", true);
   uint16_t d;
   asm("mul.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -1008,15 +1009,15 @@ PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned mul_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mul: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16x2", "PTXGEN_HAS_MUL_RN_BF16X2", true);
   uint32_t d;
   asm("mul.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -1027,15 +1028,15 @@ PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16", "PTXGEN_HAS_MUL_RN_SAT_F16", true);
   uint16_t d;
   asm("mul.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -1046,15 +1047,15 @@ PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16x2", "PTXGEN_HAS_MUL_RN_SAT_F16X2", true);
   uint32_t d;
   asm("mul.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -1065,15 +1066,15 @@ PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16", "PTXGEN_HAS_MUL_RN_FTZ_F16", true);
   uint16_t d;
   asm("mul.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -1084,15 +1085,15 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16x2", "PTXGEN_HAS_MUL_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("mul.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -1103,8 +1104,8 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
@@ -1113,7 +1114,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
   asm("mul.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Multiplies two values.
@@ -1124,8 +1125,8 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
@@ -1134,7 +1135,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
   asm("mul.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Converts the pair `b` to the format of `a`, then multiplies.
@@ -1145,8 +1146,8 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned mul_f16x2_f16x2_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "mul: a must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, BType>, "mul: b must be bf16x2, not another floating format");
@@ -1155,7 +1156,7 @@ PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
   asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Converts the pair `b` to the format of `a`, then multiplies.
@@ -1166,8 +1167,8 @@ PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType>
-PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "mul: a must be bf16x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, BType>, "mul: b must be f16x2, not another floating format");
@@ -1176,7 +1177,7 @@ PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
   asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -1189,7 +1190,7 @@ PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, class AType, class BType>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType>
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -1211,7 +1212,7 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, class AType, class BType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType>
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -1226,9 +1227,11 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
@@ -1244,7 +1247,9 @@ template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rz_
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType>
 PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
@@ -1265,7 +1270,9 @@ PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType>
 PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
@@ -1286,7 +1293,9 @@ PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4",
@@ -1309,7 +1318,9 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, ATyp
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
@@ -1331,7 +1342,9 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, ATyp
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
@@ -1353,7 +1366,9 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
@@ -1375,7 +1390,9 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
@@ -1398,7 +1415,9 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, A
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
@@ -1411,21 +1430,29 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, A
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
 #endif
 

@@ -10,6 +10,7 @@
 #define PTXGEN_MULTIMEM_LD_REDUCE_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
@@ -243,8 +244,9 @@ PTXGEN_DEVICE auto multimem_ld_reduce(SemType sem, ScopeType scope, OpType op, D
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -258,7 +260,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPt
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::multimem_ld_reduce_f16x2_written_out_1(op_t<Op>{}, addr);
 #endif
@@ -272,8 +274,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPt
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -288,7 +292,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::multimem_ld_reduce_f16x2_written_out_3(sem_t<Sem>{}, op_t<Op>{}, addr);
 #endif
@@ -304,8 +308,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -321,7 +327,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scop
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::multimem_ld_reduce_f16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
 #endif
@@ -411,8 +417,9 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(SemType sem, ScopeType scope, OpType
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -426,7 +433,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrP
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::multimem_ld_reduce_bf16x2_written_out_1(op_t<Op>{}, addr);
 #endif
@@ -440,8 +447,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrP
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -456,7 +465,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::multimem_ld_reduce_bf16x2_written_out_3(sem_t<Sem>{}, op_t<Op>{}, addr);
 #endif
@@ -472,8 +481,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -489,7 +500,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, sco
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::multimem_ld_reduce_bf16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
 #endif
@@ -579,8 +590,9 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(SemType sem, ScopeType scope, OpTyp
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -595,7 +607,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrP
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -606,8 +618,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrP
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -622,7 +636,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -635,8 +649,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -653,7 +669,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, sco
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -744,8 +760,9 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, ScopeType scope, OpTyp
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -760,7 +777,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrP
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -771,8 +788,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrP
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -787,7 +806,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -800,8 +819,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -818,7 +839,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, sco
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1078,8 +1099,9 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16(SemType sem, ScopeType scope, OpType 
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
@@ -1092,7 +1114,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>
     : "=r"(d)
     : "l"(detail::as_generic(addr))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1102,8 +1124,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1117,7 +1141,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Se
     : "=r"(d)
     : "l"(detail::as_generic(addr))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1129,9 +1153,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Se
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1147,7 +1172,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::multimem_ld_reduce_acc_f32_f16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
 #endif
@@ -1239,8 +1264,9 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
@@ -1253,7 +1279,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op
     : "=r"(d)
     : "l"(detail::as_generic(addr))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1263,8 +1289,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1278,7 +1306,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<S
     : "=r"(d)
     : "l"(detail::as_generic(addr))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1290,9 +1318,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<S
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1308,7 +1337,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::multimem_ld_reduce_acc_f32_bf16x2_written_out_5(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, addr);
 #endif
@@ -1576,8 +1605,9 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
@@ -1589,7 +1619,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op
     : "=r"(d)
     : "l"(detail::as_generic(addr))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1599,8 +1629,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1613,7 +1645,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<S
     : "=r"(d)
     : "l"(detail::as_generic(addr))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1625,9 +1657,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<S
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1642,7 +1675,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1732,8 +1765,9 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
@@ -1745,7 +1779,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op
     : "=r"(d)
     : "l"(detail::as_generic(addr))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1755,8 +1789,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1769,7 +1805,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<S
     : "=r"(d)
     : "l"(detail::as_generic(addr))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1781,9 +1817,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<S
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1798,7 +1835,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
     : "=r"(d)
     : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.

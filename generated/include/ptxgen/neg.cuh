@@ -10,6 +10,7 @@
 #ifndef PTXGEN_NEG_CUH
 #define PTXGEN_NEG_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/refusal.cuh"
 
@@ -104,14 +105,14 @@ PTXGEN_DEVICE float neg_ftz(float a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType>
-PTXGEN_DEVICE AType neg_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned neg_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16", "PTXGEN_HAS_NEG_F16", true);
   uint16_t d;
   asm("neg.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Negates a value.
@@ -121,14 +122,14 @@ PTXGEN_DEVICE AType neg_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType>
-PTXGEN_DEVICE AType neg_f16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned neg_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16x2", "PTXGEN_HAS_NEG_F16X2", true);
   uint32_t d;
   asm("neg.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Negates a value.
@@ -138,14 +139,14 @@ PTXGEN_DEVICE AType neg_f16x2(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType>
-PTXGEN_DEVICE AType neg_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned neg_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16", "PTXGEN_HAS_NEG_BF16", true);
   uint16_t d;
   asm("neg.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Negates a value.
@@ -155,14 +156,14 @@ PTXGEN_DEVICE AType neg_bf16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType>
-PTXGEN_DEVICE AType neg_bf16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned neg_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16x2", "PTXGEN_HAS_NEG_BF16X2", true);
   uint32_t d;
   asm("neg.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Negates a value.
@@ -172,14 +173,14 @@ PTXGEN_DEVICE AType neg_bf16x2(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType>
-PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned neg_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16", "PTXGEN_HAS_NEG_FTZ_F16", true);
   uint16_t d;
   asm("neg.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Negates a value.
@@ -189,14 +190,14 @@ PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType>
-PTXGEN_DEVICE AType neg_ftz_f16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned neg_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16x2", "PTXGEN_HAS_NEG_FTZ_F16X2", true);
   uint32_t d;
   asm("neg.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen

@@ -7,6 +7,7 @@
 #ifndef PTXGEN_SET_CUH
 #define PTXGEN_SET_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
@@ -1045,9 +1046,9 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, bool c, 
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1179,8 +1180,9 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1355,12 +1357,13 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, Hints...);
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1374,9 +1377,9 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, 
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1508,8 +1511,9 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1684,12 +1688,13 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, Hints...);
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -1899,7 +1904,8 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0>
+template <
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1936,7 +1942,8 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0>
+template <
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2573,8 +2580,10 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2593,7 +2602,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("set%3.f16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::set_f16_f16_written_out_1(a, b, Hints{}...);
 #endif
@@ -2610,8 +2619,10 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2636,7 +2647,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -2649,8 +2660,8 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType,
+  detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2690,7 +2701,9 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType, class... Hints,
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2731,8 +2744,10 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned set_bf16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2751,7 +2766,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("set%3.bf16.bf16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::set_bf16_bf16_written_out_1(a, b, Hints{}...);
 #endif
@@ -2768,8 +2783,10 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2794,7 +2811,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
@@ -3106,8 +3123,10 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_ftz_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3126,7 +3145,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("set%3.ftz.f16.f16 %0, %1, %2;", 3, ComparisonHint)
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::set_ftz_f16_f16_written_out_1(a, b, Hints{}...);
 #endif
@@ -3143,8 +3162,10 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3169,7 +3190,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3481,8 +3502,10 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3501,7 +3524,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("set%3.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::set_f16x2_f16x2_written_out_1(a, b, Hints{}...);
 #endif
@@ -3518,8 +3541,10 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3544,7 +3569,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3556,8 +3581,10 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3576,7 +3603,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("set%3.bf16x2.bf16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::set_bf16x2_bf16x2_written_out_1(a, b, Hints{}...);
 #endif
@@ -3593,8 +3620,10 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3619,7 +3648,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true and zero for false.
@@ -3781,8 +3810,10 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3801,7 +3832,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   asm(PTXGEN_SPLICE("set%3.ftz.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::set_ftz_f16x2_f16x2_written_out_1(a, b, Hints{}...);
 #endif
@@ -3818,8 +3849,10 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3844,7 +3877,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Compares packed integers, and gives each lane all ones for true and zero for false.

@@ -13,6 +13,7 @@
 #ifndef PTXGEN_SUB_CUH
 #define PTXGEN_SUB_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
 #include "detail/peers.cuh"
@@ -335,13 +336,13 @@ PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", "PTXGEN_HAS_SUB_F32X2", true);
   uint64_t d;
   asm("sub.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -366,13 +367,13 @@ PTXGEN_DEVICE float sub_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", "PTXGEN_HAS_SUB_FTZ_F32X2", true);
   uint64_t d;
   asm("sub.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -422,13 +423,13 @@ PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_rn_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", "PTXGEN_HAS_SUB_RN_F32X2", true);
   uint64_t d;
   asm("sub.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -467,13 +468,13 @@ PTXGEN_DEVICE float sub_rn_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_rn_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", "PTXGEN_HAS_SUB_RN_FTZ_F32X2", true);
   uint64_t d;
   asm("sub.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -523,13 +524,13 @@ PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_rz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2", true);
   uint64_t d;
   asm("sub.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -568,13 +569,13 @@ PTXGEN_DEVICE float sub_rz_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_rz_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F32X2", true);
   uint64_t d;
   asm("sub.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -624,13 +625,13 @@ PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_rm_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", "PTXGEN_HAS_SUB_RM_F32X2", true);
   uint64_t d;
   asm("sub.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -669,13 +670,13 @@ PTXGEN_DEVICE float sub_rm_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_rm_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", "PTXGEN_HAS_SUB_RM_FTZ_F32X2", true);
   uint64_t d;
   asm("sub.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -725,13 +726,13 @@ PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_rp_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", "PTXGEN_HAS_SUB_RP_F32X2", true);
   uint64_t d;
   asm("sub.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -770,13 +771,13 @@ PTXGEN_DEVICE float sub_rp_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>>
+PTXGEN_DEVICE Returned sub_rp_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", "PTXGEN_HAS_SUB_RP_FTZ_F32X2", true);
   uint64_t d;
   asm("sub.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -801,15 +802,15 @@ PTXGEN_DEVICE float sub_rp_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16", "PTXGEN_HAS_SUB_F16", true);
   uint16_t d;
   asm("sub.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -820,15 +821,15 @@ PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", "PTXGEN_HAS_SUB_F16X2", true);
   uint32_t d;
   asm("sub.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -839,15 +840,15 @@ PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned sub_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16", "PTXGEN_HAS_SUB_BF16", true);
   uint16_t d;
   asm("sub.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -858,15 +859,15 @@ PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned sub_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", "PTXGEN_HAS_SUB_BF16X2", true);
   uint32_t d;
   asm("sub.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -877,15 +878,15 @@ PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", "PTXGEN_HAS_SUB_SAT_F16", true);
   uint16_t d;
   asm("sub.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -896,15 +897,15 @@ PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", "PTXGEN_HAS_SUB_SAT_F16X2", true);
   uint32_t d;
   asm("sub.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -915,15 +916,15 @@ PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", "PTXGEN_HAS_SUB_FTZ_F16", true);
   uint16_t d;
   asm("sub.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -934,15 +935,15 @@ PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", "PTXGEN_HAS_SUB_FTZ_F16X2", true);
   uint32_t d;
   asm("sub.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -953,15 +954,15 @@ PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", "PTXGEN_HAS_SUB_FTZ_SAT_F16", true);
   uint16_t d;
   asm("sub.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -972,15 +973,15 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", "PTXGEN_HAS_SUB_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("sub.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -991,15 +992,15 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", "PTXGEN_HAS_SUB_RN_F16", true);
   uint16_t d;
   asm("sub.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1010,15 +1011,15 @@ PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", "PTXGEN_HAS_SUB_RN_F16X2", true);
   uint32_t d;
   asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1029,15 +1030,15 @@ PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned sub_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", "PTXGEN_HAS_SUB_RN_BF16", true);
   uint16_t d;
   asm("sub.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1048,15 +1049,15 @@ PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned sub_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", "PTXGEN_HAS_SUB_RN_BF16X2", true);
   uint32_t d;
   asm("sub.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1067,15 +1068,15 @@ PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", "PTXGEN_HAS_SUB_RN_SAT_F16", true);
   uint16_t d;
   asm("sub.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1086,15 +1087,15 @@ PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", "PTXGEN_HAS_SUB_RN_SAT_F16X2", true);
   uint32_t d;
   asm("sub.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1105,15 +1106,15 @@ PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", "PTXGEN_HAS_SUB_RN_FTZ_F16", true);
   uint16_t d;
   asm("sub.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1124,15 +1125,15 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", "PTXGEN_HAS_SUB_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("sub.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1143,8 +1144,8 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
@@ -1153,7 +1154,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
   asm("sub.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts one value from another.
@@ -1164,8 +1165,8 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned sub_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
@@ -1174,7 +1175,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
   asm("sub.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1185,8 +1186,8 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
@@ -1195,7 +1196,7 @@ PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1206,8 +1207,8 @@ PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
@@ -1216,7 +1217,7 @@ PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1227,8 +1228,8 @@ PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
@@ -1237,7 +1238,7 @@ PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1248,8 +1249,8 @@ PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
@@ -1258,7 +1259,7 @@ PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1269,8 +1270,8 @@ PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
@@ -1279,7 +1280,7 @@ PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1290,8 +1291,8 @@ PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
@@ -1300,7 +1301,7 @@ PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1311,8 +1312,8 @@ PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
@@ -1321,7 +1322,7 @@ PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1332,8 +1333,8 @@ PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
@@ -1342,7 +1343,7 @@ PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1353,8 +1354,8 @@ PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
@@ -1363,7 +1364,7 @@ PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
@@ -1374,8 +1375,8 @@ PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>>
+PTXGEN_DEVICE Returned sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
@@ -1384,7 +1385,7 @@ PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1395,15 +1396,15 @@ PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
+PTXGEN_DEVICE Returned sub_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1414,8 +1415,8 @@ PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "sub: a must be e4m3x4, not another floating format");
@@ -1424,7 +1425,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1435,8 +1436,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -1445,7 +1446,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1456,8 +1457,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -1466,7 +1467,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1477,8 +1478,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1488,7 +1489,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1499,8 +1500,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
@@ -1509,7 +1510,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
   asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1520,8 +1521,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -1532,7 +1533,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
   asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1543,8 +1544,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "sub: a must be e5m2x4, not another floating format");
@@ -1553,7 +1554,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1564,15 +1565,15 @@ PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
+PTXGEN_DEVICE Returned sub_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1583,8 +1584,8 @@ PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -1593,7 +1594,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1604,8 +1605,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -1614,7 +1615,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1625,8 +1626,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1636,7 +1637,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1647,8 +1648,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
@@ -1657,7 +1658,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
   asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1668,8 +1669,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -1680,7 +1681,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
   asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1691,8 +1692,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
@@ -1702,7 +1703,7 @@ PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   asm("sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1713,8 +1714,8 @@ PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "sub: a must be e4m3x4, not another floating format");
@@ -1726,7 +1727,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   asm("sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1737,8 +1738,8 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -1750,7 +1751,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   asm("sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1761,8 +1762,8 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -1774,7 +1775,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   asm("sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1785,8 +1786,8 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1799,7 +1800,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   asm("sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1810,8 +1811,8 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
@@ -1821,7 +1822,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   asm("sub.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1832,8 +1833,8 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -1845,7 +1846,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   asm("sub.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1856,8 +1857,8 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "sub: a must be e5m2x4, not another floating format");
@@ -1869,7 +1870,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   asm("sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1880,8 +1881,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
@@ -1891,7 +1892,7 @@ PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   asm("sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1902,8 +1903,8 @@ PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -1915,7 +1916,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   asm("sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1926,8 +1927,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -1939,7 +1940,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   asm("sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1950,8 +1951,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1964,7 +1965,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   asm("sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1975,8 +1976,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
@@ -1986,7 +1987,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   asm("sub.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -1997,8 +1998,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -2010,7 +2011,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   asm("sub.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2021,8 +2022,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
@@ -2031,7 +2032,7 @@ PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
   asm("sub.rn.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2042,8 +2043,8 @@ PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "sub: a must be e4m3x4, not another floating format");
@@ -2054,7 +2055,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
   asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2065,8 +2066,8 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -2077,7 +2078,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
   asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2088,8 +2089,8 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -2100,7 +2101,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
   asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2111,8 +2112,8 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2124,7 +2125,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
   asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2135,8 +2136,8 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
@@ -2145,7 +2146,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2156,8 +2157,8 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -2168,7 +2169,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2179,8 +2180,8 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "sub: a must be e5m2x4, not another floating format");
@@ -2191,7 +2192,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
   asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2202,8 +2203,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
@@ -2212,7 +2213,7 @@ PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
   asm("sub.rn.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2223,8 +2224,8 @@ PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -2235,7 +2236,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
   asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2246,8 +2247,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -2258,7 +2259,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
   asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2269,8 +2270,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2282,7 +2283,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
   asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2293,8 +2294,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
@@ -2303,7 +2304,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2314,8 +2315,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -2326,7 +2327,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2337,8 +2338,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
@@ -2348,7 +2349,7 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   asm("sub.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2359,8 +2360,8 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "sub: a must be e4m3x4, not another floating format");
@@ -2372,7 +2373,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   asm("sub.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2383,8 +2384,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -2396,7 +2397,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   asm("sub.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2407,8 +2408,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -2420,7 +2421,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   asm("sub.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2431,8 +2432,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2445,7 +2446,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   asm("sub.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2456,8 +2457,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
@@ -2467,7 +2468,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   asm("sub.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2478,8 +2479,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -2491,7 +2492,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   asm("sub.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2502,8 +2503,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "sub: a must be e5m2x4, not another floating format");
@@ -2515,7 +2516,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   asm("sub.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2526,8 +2527,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
@@ -2537,7 +2538,7 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   asm("sub.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2548,8 +2549,8 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -2561,7 +2562,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   asm("sub.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2572,8 +2573,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -2585,7 +2586,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   asm("sub.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2596,8 +2597,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -2610,7 +2611,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   asm("sub.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2621,8 +2622,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
@@ -2632,7 +2633,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   asm("sub.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
@@ -2643,8 +2644,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -2656,7 +2657,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   asm("sub.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -2669,7 +2670,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class Result = uint32_t, class AType, class BType>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType>
 PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
@@ -2691,7 +2692,7 @@ PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class Result = uint32_t, class AType, class BType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType>
 PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
@@ -2706,9 +2707,11 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 

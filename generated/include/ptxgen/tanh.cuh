@@ -9,6 +9,7 @@
 #ifndef PTXGEN_TANH_CUH
 #define PTXGEN_TANH_CUH
 
+#include "detail/format_bits.cuh"
 #include "detail/formats.cuh"
 #include "detail/refusal.cuh"
 
@@ -46,14 +47,14 @@ PTXGEN_DEVICE float tanh_approx(float a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType>
-PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned tanh_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "tanh: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16", "PTXGEN_HAS_TANH_APPROX_F16", true);
   uint16_t d;
   asm("tanh.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Approximates the hyperbolic tangent.
@@ -63,14 +64,14 @@ PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType>
-PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned tanh_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "tanh: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16x2", "PTXGEN_HAS_TANH_APPROX_F16X2", true);
   uint32_t d;
   asm("tanh.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Approximates the hyperbolic tangent.
@@ -80,14 +81,14 @@ PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType>
-PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned tanh_approx_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "tanh: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16", "PTXGEN_HAS_TANH_APPROX_BF16", true);
   uint16_t d;
   asm("tanh.approx.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 /// Approximates the hyperbolic tangent.
@@ -97,14 +98,14 @@ PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType>
-PTXGEN_DEVICE AType tanh_approx_bf16x2(AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned tanh_approx_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "tanh: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16x2", "PTXGEN_HAS_TANH_APPROX_BF16X2", true);
   uint32_t d;
   asm("tanh.approx.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen

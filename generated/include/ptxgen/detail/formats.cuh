@@ -117,7 +117,7 @@ struct plain_bits {
   plain_bits() = default;
   template <class Given>
   PTXGEN_HOST_DEVICE constexpr plain_bits(Given given) : bits(static_cast<Integer>(given)) {
-    static_assert(traits<Given>::kind != 'f' && format_of<Given> == number_format::none,
+    static_assert(is_integer<Given> || (traits<Given>::kind != 'f' && format_of<Given> == number_format::none),
       "the address points to integers, so the value must be bits too; use bit_cast, or a pointer to the format's type");
   }
 };

@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_ABS_CUH
 
 #include "../abs.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
@@ -59,76 +60,76 @@ PTXGEN_DEVICE float abs_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType abs_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned abs_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16", "PTXGEN_HAS_ABS_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ abs.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType abs_f16x2(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned abs_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16x2", "PTXGEN_HAS_ABS_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ abs.f16x2 %0, %1; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType abs_bf16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned abs_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16", "PTXGEN_HAS_ABS_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ abs.bf16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType abs_bf16x2(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned abs_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16x2", "PTXGEN_HAS_ABS_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ abs.bf16x2 %0, %1; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType abs_ftz_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned abs_ftz_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16", "PTXGEN_HAS_ABS_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ abs.ftz.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType abs_ftz_f16x2(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned abs_ftz_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16x2", "PTXGEN_HAS_ABS_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ abs.ftz.f16x2 %0, %1; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen::guarded

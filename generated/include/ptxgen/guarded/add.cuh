@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_ADD_CUH
 
 #include "../add.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
@@ -200,15 +201,15 @@ PTXGEN_DEVICE AType add_sat_s8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.f32x2", "PTXGEN_HAS_ADD_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -220,15 +221,15 @@ PTXGEN_DEVICE float add_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", "PTXGEN_HAS_ADD_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -260,15 +261,15 @@ PTXGEN_DEVICE AType add_rn(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", "PTXGEN_HAS_ADD_RN_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -289,15 +290,15 @@ PTXGEN_DEVICE float add_rn_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", "PTXGEN_HAS_ADD_RN_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -329,15 +330,15 @@ PTXGEN_DEVICE AType add_rz(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -358,15 +359,15 @@ PTXGEN_DEVICE float add_rz_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rz_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rz_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rz.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -398,15 +399,15 @@ PTXGEN_DEVICE AType add_rm(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rm_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rm_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", "PTXGEN_HAS_ADD_RM_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rm.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -427,15 +428,15 @@ PTXGEN_DEVICE float add_rm_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rm_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rm_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", "PTXGEN_HAS_ADD_RM_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rm.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -467,15 +468,15 @@ PTXGEN_DEVICE AType add_rp(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rp_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rp_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", "PTXGEN_HAS_ADD_RP_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rp.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -496,15 +497,15 @@ PTXGEN_DEVICE float add_rp_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rp_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rp_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", "PTXGEN_HAS_ADD_RP_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rp.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -516,456 +517,456 @@ PTXGEN_DEVICE float add_rp_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16", "PTXGEN_HAS_ADD_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16x2", "PTXGEN_HAS_ADD_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16", "PTXGEN_HAS_ADD_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", "PTXGEN_HAS_ADD_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", "PTXGEN_HAS_ADD_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", "PTXGEN_HAS_ADD_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_ftz_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", "PTXGEN_HAS_ADD_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.ftz.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_ftz_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", "PTXGEN_HAS_ADD_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.ftz.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_ftz_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", "PTXGEN_HAS_ADD_FTZ_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.ftz.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_ftz_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", "PTXGEN_HAS_ADD_FTZ_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.ftz.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", "PTXGEN_HAS_ADD_RN_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", "PTXGEN_HAS_ADD_RN_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", "PTXGEN_HAS_ADD_RN_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", "PTXGEN_HAS_ADD_RN_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", "PTXGEN_HAS_ADD_RN_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", "PTXGEN_HAS_ADD_RN_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_ftz_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", "PTXGEN_HAS_ADD_RN_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.ftz.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_ftz_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", "PTXGEN_HAS_ADD_RN_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.ftz.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", "PTXGEN_HAS_ADD_RN_FTZ_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.ftz.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", "PTXGEN_HAS_ADD_RN_FTZ_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.ftz.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RN_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RN_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rz_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rz.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rz_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rz.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rm_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RM_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rm.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rm_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RM_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rm.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rp_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RP_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rp.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RP_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rp.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
+PTXGEN_DEVICE Returned add_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_E5M2X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_E5M2X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_E5M2X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_E5M2X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -973,101 +974,101 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_E5M2X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_E4M3X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
+PTXGEN_DEVICE Returned add_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_E4M3X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_E4M3X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_E4M3X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1075,57 +1076,57 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_E4M3X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E5M2X4",
       true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e5m2x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "add: a must be e4m3x4, not another floating format");
@@ -1133,15 +1134,15 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E4M3X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e5m2x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -1149,15 +1150,15 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E3M2X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e5m2x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -1165,15 +1166,15 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M3X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e5m2x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1182,29 +1183,29 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e5m2x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -1212,15 +1213,15 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) 
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_UE8M0X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e5m2x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "add: a must be e5m2x4, not another floating format");
@@ -1228,29 +1229,29 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E5M2X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e4m3x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E4M3X4",
       true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e4m3x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -1258,15 +1259,15 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E3M2X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e4m3x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -1274,15 +1275,15 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M3X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e4m3x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1291,29 +1292,29 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e4m3x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -1321,73 +1322,73 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) 
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_UE8M0X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.satfinite.e4m3x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1395,101 +1396,101 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E5M2X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1497,57 +1498,57 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E4M3X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e5m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "add: a must be e4m3x4, not another floating format");
@@ -1555,15 +1556,15 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e4m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -1571,15 +1572,15 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e3m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -1587,15 +1588,15 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1604,29 +1605,29 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -1634,15 +1635,15 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType 
       "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.ue8m0x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "add: a must be e5m2x4, not another floating format");
@@ -1650,29 +1651,29 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e5m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e4m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "add: a must be e3m2x4, not another floating format");
@@ -1680,15 +1681,15 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e3m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "add: a must be e2m3x4, not another floating format");
@@ -1696,15 +1697,15 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1713,29 +1714,29 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "add: a must be ue8m0x4, not another floating format");
@@ -1743,11 +1744,11 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType 
       "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.ue8m0x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
@@ -2037,7 +2038,7 @@ template <class... Others> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others...) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class Result = uint32_t, class AType, class BType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
@@ -2051,7 +2052,7 @@ PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class BType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
@@ -2066,9 +2067,11 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 

@@ -5,6 +5,7 @@
 
 #include "../atom.cuh"
 #include "../detail/addresses.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
@@ -999,8 +1000,10 @@ PTXGEN_DEVICE auto atom_L2_cache_hint(
   PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_f16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1019,32 +1022,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   PTXGEN_NEEDS_SM70_PTX630("atom.add.noftz.f16", "PTXGEN_HAS_ATOM_NOFTZ_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.f16 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared.add.noftz.f16 "
         "%0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f16 %0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1055,17 +1058,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 #endif
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned atom_noftz_f16(
   Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_f16(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+PTXGEN_DEVICE Returned atom_noftz_f16(
   Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_f16(
     guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
@@ -1073,9 +1079,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
+PTXGEN_DEVICE Returned atom_noftz_f16(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_f16(
@@ -1200,9 +1207,10 @@ PTXGEN_DEVICE auto atom_noftz_f16(
       detail::input<0>(value)))
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard,
   detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+PTXGEN_DEVICE Returned atom_noftz_f16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1223,33 +1231,33 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.f16x2 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared.add.noftz.f16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.f16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1260,17 +1268,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 #endif
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned atom_noftz_f16x2(
   Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_f16x2(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+PTXGEN_DEVICE Returned atom_noftz_f16x2(
   Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_f16x2(
     guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
@@ -1278,9 +1289,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
+PTXGEN_DEVICE Returned atom_noftz_f16x2(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_f16x2(
@@ -1394,8 +1406,10 @@ PTXGEN_DEVICE auto atom_noftz_f16x2(
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr,
       detail::input<0, true>(value)))
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_bf16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1410,32 +1424,32 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16", "PTXGEN_HAS_ATOM_NOFTZ_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.bf16 %0, "
         "[%1], %2; }", 4, Sem, Scope, Space)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5.shared.add.noftz.bf16 "
         "%0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.bf16 %0, [%1], %2; }", 4, Sem, Scope)
       : "+h"(d)
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1446,17 +1460,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 #endif
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned atom_noftz_bf16(
   Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_bf16(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+PTXGEN_DEVICE Returned atom_noftz_bf16(
   Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_bf16(
     guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
@@ -1464,9 +1481,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
+PTXGEN_DEVICE Returned atom_noftz_bf16(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_bf16(
@@ -1593,9 +1611,10 @@ PTXGEN_DEVICE auto atom_noftz_bf16(
       detail::input<0>(value)))
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard,
   detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1610,33 +1629,33 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6.add.noftz.bf16x2 "
         "%0, [%1], %2; }", 4, Sem, Scope, Space)
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared.add.noftz.bf16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "atom%4%5.shared::cluster.add.noftz.bf16x2 %0, [%1], %2; }", 4, Sem, Scope)
       : "+r"(d)
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
@@ -1647,17 +1666,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 #endif
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_bf16x2(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_bf16x2(
     guard, detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{},
@@ -1665,9 +1687,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
+PTXGEN_DEVICE Returned atom_noftz_bf16x2(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::guarded::atom_noftz_bf16x2(
@@ -1949,8 +1972,10 @@ PTXGEN_DEVICE auto atom_noftz(
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value)))
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -1965,22 +1990,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
       "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+h"(d)
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)),
       PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_atom_noftz_L2_cache_hint_f16_written_out_8(guard, sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 #endif
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
@@ -1988,9 +2015,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
@@ -1999,9 +2027,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(
@@ -2133,8 +2162,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, sem, scope, space, op, detail::output<0>(d), addr,
       detail::input<0>(value), others...))
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2149,22 +2180,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
       "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)),
       PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_atom_noftz_L2_cache_hint_f16x2_written_out_8(guard, sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 #endif
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
@@ -2172,9 +2205,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
@@ -2183,9 +2217,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(
@@ -2304,8 +2339,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, sem, scope, space, op,
       detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2318,22 +2355,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+h"(d)
     : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)),
       PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_atom_noftz_L2_cache_hint_bf16_written_out_8(guard, sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 #endif
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
@@ -2341,9 +2380,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
@@ -2352,9 +2392,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(
@@ -2486,8 +2527,10 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, sem, scope, space, op, detail::output<0>(d),
       addr, detail::input<0>(value), others...))
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2500,22 +2543,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "atom%5%6%7.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3; }", 5, Sem, Scope, Space)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)),
       PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_8(guard, sem_t<Sem>{}, scope_t<Scope>{},
       space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 #endif
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value,
@@ -2523,9 +2568,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1,
   detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(
@@ -2534,9 +2580,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 }
 
 template <
-  class AddrPtr, dot_op Op, class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
   detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(

@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_CVT_CUH
 
 #include "../cvt.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
@@ -1289,7 +1290,7 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(Guard guard, uint64_t a) {
   return detail::to<int64_t>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1308,7 +1309,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1320,7 +1321,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1332,7 +1333,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1344,7 +1345,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1363,7 +1364,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1375,7 +1376,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1387,7 +1388,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1399,7 +1400,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1419,7 +1420,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1432,7 +1433,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1445,7 +1446,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1458,7 +1459,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1478,7 +1479,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1491,7 +1492,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1504,7 +1505,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1689,7 +1690,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1708,7 +1709,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1720,7 +1721,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1732,7 +1733,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1744,7 +1745,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1763,7 +1764,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1775,7 +1776,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -1787,7 +1788,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2143,7 +2144,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2162,7 +2163,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2174,7 +2175,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2186,7 +2187,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2198,7 +2199,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2217,7 +2218,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2229,7 +2230,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2241,7 +2242,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2253,7 +2254,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2273,7 +2274,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2286,7 +2287,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2299,7 +2300,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2312,7 +2313,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2332,7 +2333,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2345,7 +2346,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2358,7 +2359,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2543,7 +2544,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2562,7 +2563,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2574,7 +2575,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2586,7 +2587,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2598,7 +2599,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2617,7 +2618,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2629,7 +2630,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2641,7 +2642,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -2997,7 +2998,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3016,7 +3017,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3028,7 +3029,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3040,7 +3041,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3052,7 +3053,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3071,7 +3072,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3083,7 +3084,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3095,7 +3096,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3107,7 +3108,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3127,7 +3128,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3140,7 +3141,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3153,7 +3154,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3166,7 +3167,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3186,7 +3187,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3199,7 +3200,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3212,7 +3213,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3397,7 +3398,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3416,7 +3417,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3428,7 +3429,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3440,7 +3441,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3452,7 +3453,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3471,7 +3472,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3483,7 +3484,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3495,7 +3496,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3851,7 +3852,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3870,7 +3871,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3882,7 +3883,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3894,7 +3895,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3906,7 +3907,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3925,7 +3926,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3937,7 +3938,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3949,7 +3950,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -3961,7 +3962,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3981,7 +3982,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3994,7 +3995,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4007,7 +4008,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4020,7 +4021,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4040,7 +4041,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4053,7 +4054,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4066,7 +4067,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4251,7 +4252,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(Guard guard, int64_t a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4270,7 +4271,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4282,7 +4283,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4294,7 +4295,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4306,7 +4307,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4325,7 +4326,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4337,7 +4338,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -4349,7 +4350,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8097,27 +8098,27 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(Guard guard, float a) {
   return detail::to<int64_t>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_bf16_bf16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", "PTXGEN_HAS_CVT_BF16_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.bf16.bf16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8138,15 +8139,15 @@ PTXGEN_DEVICE double cvt_f64_f64(Guard guard, double a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_sat_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_sat_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.sat.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8185,27 +8186,27 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rni_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rni_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rni_bf16_bf16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rni_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", "PTXGEN_HAS_CVT_RNI_BF16_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.bf16.bf16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8226,15 +8227,15 @@ PTXGEN_DEVICE double cvt_rni_f64_f64(Guard guard, double a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rni_sat_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.sat.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8273,27 +8274,27 @@ PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rzi_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rzi_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rzi_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", "PTXGEN_HAS_CVT_RZI_BF16_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.bf16.bf16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8314,15 +8315,15 @@ PTXGEN_DEVICE double cvt_rzi_f64_f64(Guard guard, double a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rzi_sat_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.sat.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8361,27 +8362,27 @@ PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rmi_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rmi_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rmi_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", "PTXGEN_HAS_CVT_RMI_BF16_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.bf16.bf16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8402,15 +8403,15 @@ PTXGEN_DEVICE double cvt_rmi_f64_f64(Guard guard, double a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rmi_sat_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.sat.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8449,27 +8450,27 @@ PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rpi_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rpi_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rpi_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", "PTXGEN_HAS_CVT_RPI_BF16_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.bf16.bf16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8490,15 +8491,15 @@ PTXGEN_DEVICE double cvt_rpi_f64_f64(Guard guard, double a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned cvt_rpi_sat_f16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16, not another floating format");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.sat.f16.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -8537,7 +8538,7 @@ PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(Guard guard, float a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8552,7 +8553,7 @@ PTXGEN_DEVICE Result cvt_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8705,7 +8706,7 @@ PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(Guard guard, float a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8720,7 +8721,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8732,7 +8733,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8744,7 +8745,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8759,7 +8760,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8772,7 +8773,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8794,7 +8795,7 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8806,7 +8807,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8827,7 +8828,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8839,7 +8840,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8861,7 +8862,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8882,7 +8883,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8897,7 +8898,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8909,7 +8910,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8921,7 +8922,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8936,7 +8937,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8949,7 +8950,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8971,7 +8972,7 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8983,7 +8984,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9004,7 +9005,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9016,7 +9017,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9038,7 +9039,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9059,7 +9060,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9074,7 +9075,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9086,7 +9087,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9098,7 +9099,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9113,7 +9114,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9126,7 +9127,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9148,7 +9149,7 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9160,7 +9161,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9181,7 +9182,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9193,7 +9194,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9215,7 +9216,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9236,7 +9237,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9251,7 +9252,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9263,7 +9264,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9275,7 +9276,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9290,7 +9291,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9303,7 +9304,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9325,7 +9326,7 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9337,7 +9338,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9358,7 +9359,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9370,7 +9371,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9392,7 +9393,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9413,7 +9414,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9426,7 +9427,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9439,7 +9440,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9452,7 +9453,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9465,7 +9466,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9478,7 +9479,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9491,7 +9492,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9504,7 +9505,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9517,7 +9518,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9530,7 +9531,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9543,7 +9544,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9556,7 +9557,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9569,7 +9570,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9582,7 +9583,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9595,7 +9596,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9608,7 +9609,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9621,7 +9622,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9634,7 +9635,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9647,7 +9648,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9660,7 +9661,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9673,7 +9674,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9686,7 +9687,7 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9699,7 +9700,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9712,7 +9713,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9725,7 +9726,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9738,7 +9739,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9751,7 +9752,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9764,7 +9765,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9777,7 +9778,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9790,7 +9791,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9803,7 +9804,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9816,7 +9817,7 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9829,7 +9830,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9842,7 +9843,7 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9855,7 +9856,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -9868,7 +9869,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -9881,7 +9882,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -9895,7 +9896,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -9909,7 +9910,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9925,7 +9926,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9941,7 +9942,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9957,7 +9958,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9973,7 +9974,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -9989,7 +9990,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -10005,7 +10006,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -10021,7 +10022,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -10039,7 +10040,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(Guard guard, AType a) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10052,7 +10053,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10065,7 +10066,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10078,7 +10079,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10091,7 +10092,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10104,7 +10105,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10117,7 +10118,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10130,7 +10131,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10144,7 +10145,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10157,7 +10158,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10170,7 +10171,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10183,7 +10184,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10196,7 +10197,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10209,7 +10210,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10222,7 +10223,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10235,7 +10236,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10249,7 +10250,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10262,7 +10263,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10275,7 +10276,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10288,7 +10289,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Guard guard, float hi, float
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10301,7 +10302,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10314,7 +10315,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10327,7 +10328,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10341,7 +10342,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10355,7 +10356,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10368,7 +10369,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10381,7 +10382,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10394,7 +10395,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Guard guard, float hi, float
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10407,7 +10408,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10420,7 +10421,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10433,7 +10434,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -10447,7 +10448,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -10461,7 +10462,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -10474,7 +10475,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -10487,7 +10488,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -10500,7 +10501,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -10514,7 +10515,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -10527,7 +10528,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -10540,7 +10541,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -10553,7 +10554,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -10567,7 +10568,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10591,7 +10592,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10615,7 +10616,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10639,7 +10640,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10663,7 +10664,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -10690,7 +10691,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -10703,7 +10704,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -10716,7 +10717,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -10729,7 +10730,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -10742,7 +10743,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -10763,7 +10764,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10788,7 +10789,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10813,7 +10814,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10838,7 +10839,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10863,7 +10864,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10891,7 +10892,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10916,7 +10917,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10941,7 +10942,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10966,7 +10967,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10991,7 +10992,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11019,7 +11020,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -11033,7 +11034,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -11047,7 +11048,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -11061,7 +11062,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -11075,7 +11076,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -11097,7 +11098,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11122,7 +11123,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11147,7 +11148,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11172,7 +11173,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11197,7 +11198,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11225,7 +11226,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -11238,7 +11239,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -11251,7 +11252,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -11264,7 +11265,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -11277,7 +11278,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -11298,7 +11299,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11322,7 +11323,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11346,7 +11347,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11370,7 +11371,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11394,7 +11395,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -11421,7 +11422,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -11434,7 +11435,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -11447,7 +11448,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -11460,7 +11461,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -11473,7 +11474,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -11494,7 +11495,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11519,7 +11520,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11544,7 +11545,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11569,7 +11570,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11594,7 +11595,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11622,7 +11623,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -11635,7 +11636,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -11648,7 +11649,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -11661,7 +11662,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -11674,7 +11675,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -11695,7 +11696,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11720,7 +11721,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11745,7 +11746,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11770,7 +11771,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11795,7 +11796,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11823,7 +11824,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -11837,7 +11838,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -11851,7 +11852,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -11865,7 +11866,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -11879,7 +11880,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -11901,7 +11902,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11926,7 +11927,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11951,7 +11952,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11976,7 +11977,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12001,7 +12002,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12029,7 +12030,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12055,7 +12057,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12081,7 +12084,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12107,7 +12111,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12133,7 +12138,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12159,7 +12165,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12185,7 +12192,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12211,7 +12219,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12237,7 +12246,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12266,7 +12276,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12295,7 +12306,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12310,7 +12321,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12326,7 +12337,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12341,7 +12352,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12357,7 +12368,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12372,7 +12383,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12388,7 +12399,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12403,7 +12414,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12419,7 +12430,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12442,7 +12453,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12466,7 +12477,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12492,7 +12504,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12518,7 +12531,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12544,7 +12558,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12570,7 +12585,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12596,7 +12612,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12622,7 +12639,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12648,7 +12666,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12674,7 +12693,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12703,7 +12723,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12732,7 +12753,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12758,7 +12780,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12784,7 +12807,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12810,7 +12834,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12836,7 +12861,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12862,7 +12888,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12888,7 +12915,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12914,7 +12942,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12940,7 +12969,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12969,7 +12999,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12998,7 +13029,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13014,7 +13045,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13030,7 +13061,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13046,7 +13077,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13062,7 +13093,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13078,7 +13109,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13094,7 +13125,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13110,7 +13141,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13126,7 +13157,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13150,7 +13181,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13174,7 +13205,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13200,7 +13232,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13226,7 +13259,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13252,7 +13286,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13278,7 +13313,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13304,7 +13340,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13330,7 +13367,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13356,7 +13394,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13382,7 +13421,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13411,7 +13451,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13440,7 +13481,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13455,7 +13496,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13470,7 +13511,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13485,7 +13526,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13500,7 +13541,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13515,7 +13556,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13530,7 +13571,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13545,7 +13586,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13560,7 +13601,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13583,7 +13624,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13606,7 +13647,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13632,7 +13674,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13658,7 +13701,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13684,7 +13728,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13710,7 +13755,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13736,7 +13782,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13762,7 +13809,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13788,7 +13836,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13814,7 +13863,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13843,7 +13893,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13872,7 +13923,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13887,7 +13938,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13903,7 +13954,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13918,7 +13969,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13934,7 +13985,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13949,7 +14000,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13965,7 +14016,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13980,7 +14031,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13996,7 +14047,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14019,7 +14070,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14043,7 +14094,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14069,7 +14121,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14095,7 +14148,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14121,7 +14175,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14147,7 +14202,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14173,7 +14229,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14199,7 +14256,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14225,7 +14283,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14251,7 +14310,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14280,7 +14340,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14309,7 +14370,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14325,7 +14386,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14341,7 +14402,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14357,7 +14418,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14373,7 +14434,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14389,7 +14450,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14405,7 +14466,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14421,7 +14482,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14437,7 +14498,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14461,7 +14522,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14485,7 +14546,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14511,7 +14573,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14537,7 +14600,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14563,7 +14627,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14589,7 +14654,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14615,7 +14681,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14641,7 +14708,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14667,7 +14735,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14693,7 +14762,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14722,7 +14792,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14751,7 +14822,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14767,7 +14838,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14783,7 +14854,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14799,7 +14870,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14815,7 +14886,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14831,7 +14902,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14847,7 +14918,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14863,7 +14934,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14879,7 +14950,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14903,7 +14974,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -14927,7 +14998,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14953,7 +15025,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -14979,7 +15052,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15005,7 +15079,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15031,7 +15106,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15057,7 +15133,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15083,7 +15160,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15109,7 +15187,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15135,7 +15214,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15164,7 +15244,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15193,7 +15274,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15209,7 +15290,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15225,7 +15306,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15244,7 +15326,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15260,7 +15342,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -15280,7 +15363,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
@@ -15293,7 +15376,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15317,7 +15400,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
@@ -15330,7 +15413,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15354,7 +15437,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
@@ -15367,7 +15450,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15391,7 +15474,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
@@ -15404,7 +15487,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15428,7 +15511,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
@@ -15441,7 +15524,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
@@ -15454,7 +15537,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15469,7 +15552,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15484,7 +15567,8 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15510,7 +15594,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15536,7 +15621,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15551,7 +15636,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15566,7 +15651,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15592,7 +15678,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15618,7 +15705,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15633,7 +15720,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15648,7 +15735,8 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15674,7 +15762,8 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15700,7 +15789,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15715,7 +15804,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15730,7 +15819,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15756,7 +15846,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -15782,7 +15873,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15797,7 +15888,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15812,7 +15903,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15827,7 +15918,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15843,783 +15934,866 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
+template <class Result = detail::format_bits<number_format::f16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
+template <class Result = detail::format_bits<number_format::bf16, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -16632,7 +16806,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -16645,7 +16819,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -16658,7 +16832,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard>
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -16672,19 +16846,23 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Guard guard, float a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Others...) {
+template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -16697,7 +16875,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -16710,7 +16888,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -16731,7 +16909,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -16745,7 +16923,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -16759,7 +16937,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -16781,7 +16959,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -16797,7 +16975,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -16813,7 +16991,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -16836,7 +17014,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -16852,7 +17030,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -16868,7 +17046,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -16891,7 +17069,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
@@ -16904,7 +17082,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
@@ -16917,7 +17095,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
@@ -16930,7 +17108,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
@@ -16943,7 +17121,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Guard guard, float hi, float l
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -16958,7 +17136,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -16973,7 +17151,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -16988,7 +17166,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17003,7 +17181,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17020,53 +17198,74 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Guard guard, AType a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910))
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17081,7 +17280,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17096,7 +17295,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17111,7 +17310,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17126,7 +17325,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17141,7 +17340,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17156,7 +17355,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -17179,7 +17378,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -17202,7 +17401,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17218,7 +17417,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17234,7 +17433,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17250,7 +17449,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17266,7 +17465,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17282,7 +17481,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -17298,7 +17497,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -17322,7 +17521,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -17347,51 +17546,59 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
-template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
+template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17407,7 +17614,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17423,7 +17630,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17439,7 +17646,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17455,7 +17662,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17478,7 +17685,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17497,7 +17705,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17516,7 +17725,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17535,7 +17745,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17554,7 +17765,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -17581,7 +17793,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17597,7 +17809,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17613,7 +17825,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17629,7 +17841,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17645,7 +17857,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17668,7 +17880,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17688,7 +17901,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17708,7 +17922,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17728,7 +17943,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17748,7 +17964,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -17775,7 +17992,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17791,7 +18008,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17807,7 +18024,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17823,7 +18040,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17839,7 +18056,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17862,7 +18079,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17882,7 +18100,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17902,7 +18121,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17922,7 +18142,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17942,7 +18163,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -17969,7 +18191,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -17986,7 +18208,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18003,7 +18225,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18020,7 +18242,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18037,7 +18259,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18061,7 +18283,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18081,7 +18304,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18101,7 +18325,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18121,7 +18346,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18141,7 +18367,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18169,116 +18396,131 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(
+  Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
   Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18292,7 +18534,7 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Guard guard, float hi, float lo, RandomTyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18307,7 +18549,7 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Guard guard, float hi, float lo, RandomTy
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18322,7 +18564,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Guard guard, float hi, float lo,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18337,7 +18579,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18352,7 +18594,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Guard guard, float hi, float lo, Rand
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18367,7 +18609,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Guard guard, float hi, float lo, Ran
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18382,7 +18624,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18397,7 +18639,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18417,7 +18659,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e4m3x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e4m3x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18437,7 +18679,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e5m2x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e5m2x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18457,7 +18699,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e2m3x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e2m3x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18477,7 +18719,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e3m2x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e3m2x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint16_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18497,7 +18739,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e2m1x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e2m1x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18519,7 +18761,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e4m3x4_f32(Guard guard, ValuesType&& va
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e4m3x4_f32<Explicit...>(guard, detail::input<4>(values),
       others...))
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18541,7 +18783,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e5m2x4_f32(Guard guard, ValuesType&& va
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e5m2x4_f32<Explicit...>(guard, detail::input<4>(values),
       others...))
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18563,7 +18805,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m3x4_f32(Guard guard, ValuesType&& va
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e2m3x4_f32<Explicit...>(guard, detail::input<4>(values),
       others...))
 
-template <class Result = uint32_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18585,7 +18827,7 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e3m2x4_f32(Guard guard, ValuesType&& va
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e3m2x4_f32<Explicit...>(guard, detail::input<4>(values),
       others...))
 
-template <class Result = uint16_t, class RandomType, class Guard>
+template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18608,57 +18850,65 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, ValuesType&& va
       others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
+template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
+template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
+template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
   detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.f32",
@@ -18670,7 +18920,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScalesType, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18685,7 +18935,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.f32",
@@ -18697,7 +18947,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScalesType, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18713,7 +18963,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18727,7 +18977,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18744,7 +18995,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18758,7 +19009,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -18775,7 +19027,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18790,7 +19042,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18807,7 +19060,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18822,7 +19075,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18840,7 +19094,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18855,7 +19109,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18872,7 +19127,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18887,7 +19142,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -18905,53 +19161,59 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(
+  Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
   Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
@@ -18962,7 +19224,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScalesType, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18978,7 +19240,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
@@ -18989,7 +19251,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScalesType, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -19006,7 +19268,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -19019,7 +19281,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -19037,7 +19300,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard>
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -19051,7 +19314,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScalesType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::none, uint16_t>, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -19070,25 +19334,28 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(
+  Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(
+  Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
-template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+template <class Result = detail::format_bits<number_format::none, uint16_t>, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
   Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
 #endif

@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_EX2_CUH
 
 #include "../ex2.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
@@ -21,28 +22,28 @@ PTXGEN_DEVICE float ex2_approx(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType ex2_approx_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned ex2_approx_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16", "PTXGEN_HAS_EX2_APPROX_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ex2.approx.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType ex2_approx_f16x2(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned ex2_approx_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16x2", "PTXGEN_HAS_EX2_APPROX_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ex2.approx.f16x2 %0, %1; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -54,28 +55,28 @@ PTXGEN_DEVICE float ex2_approx_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType ex2_approx_ftz_bf16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned ex2_approx_ftz_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16", "PTXGEN_HAS_EX2_APPROX_FTZ_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ex2.approx.ftz.bf16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType ex2_approx_ftz_bf16x2(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned ex2_approx_ftz_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16x2", "PTXGEN_HAS_EX2_APPROX_FTZ_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ex2.approx.ftz.bf16x2 %0, %1; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen::guarded

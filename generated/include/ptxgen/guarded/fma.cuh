@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_FMA_CUH
 
 #include "../fma.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
@@ -40,17 +41,19 @@ PTXGEN_DEVICE AType fma_rn(Guard guard, AType a, BType b, CType c) {
   }
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32x2", "PTXGEN_HAS_FMA_RN_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -71,17 +74,19 @@ PTXGEN_DEVICE float fma_rn_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.ftz.f32x2", "PTXGEN_HAS_FMA_RN_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.ftz.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -115,17 +120,19 @@ PTXGEN_DEVICE AType fma_rz(Guard guard, AType a, BType b, CType c) {
   }
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rz_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rz.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -146,17 +153,19 @@ PTXGEN_DEVICE float fma_rz_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rz_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rz_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.ftz.f32x2", "PTXGEN_HAS_FMA_RZ_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rz.ftz.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -190,17 +199,19 @@ PTXGEN_DEVICE AType fma_rm(Guard guard, AType a, BType b, CType c) {
   }
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rm_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rm_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32x2", "PTXGEN_HAS_FMA_RM_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rm.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -221,17 +232,19 @@ PTXGEN_DEVICE float fma_rm_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rm_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rm_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.ftz.f32x2", "PTXGEN_HAS_FMA_RM_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rm.ftz.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -265,17 +278,19 @@ PTXGEN_DEVICE AType fma_rp(Guard guard, AType a, BType b, CType c) {
   }
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rp_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rp_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32x2", "PTXGEN_HAS_FMA_RP_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rp.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -296,17 +311,19 @@ PTXGEN_DEVICE float fma_rp_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rp_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rp_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.ftz.f32x2", "PTXGEN_HAS_FMA_RP_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rp.ftz.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -318,480 +335,546 @@ PTXGEN_DEVICE float fma_rp_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_f16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16", "PTXGEN_HAS_FMA_RN_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.f16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_f16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16x2", "PTXGEN_HAS_FMA_RN_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.f16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_bf16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
       "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16", "PTXGEN_HAS_FMA_RN_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.bf16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_bf16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
       "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16x2", "PTXGEN_HAS_FMA_RN_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.bf16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_relu_f16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16", "PTXGEN_HAS_FMA_RN_RELU_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.relu.f16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_relu_f16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16x2", "PTXGEN_HAS_FMA_RN_RELU_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.relu.f16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_relu_bf16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_relu_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
       "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16", "PTXGEN_HAS_FMA_RN_RELU_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.relu.bf16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
       "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16x2", "PTXGEN_HAS_FMA_RN_RELU_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.relu.bf16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_sat_f16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_sat_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16", "PTXGEN_HAS_FMA_RN_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.sat.f16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_sat_f16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_sat_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16x2", "PTXGEN_HAS_FMA_RN_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.sat.f16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_ftz_f16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_ftz_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16", "PTXGEN_HAS_FMA_RN_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.ftz.f16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_ftz_f16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_ftz_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.ftz.f16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_ftz_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16", "PTXGEN_HAS_FMA_RN_FTZ_RELU_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.ftz.relu.f16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_ftz_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_RELU_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.ftz.relu.f16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_ftz_sat_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16", "PTXGEN_HAS_FMA_RN_FTZ_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.ftz.sat.f16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_ftz_sat_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.ftz.sat.f16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_oob_f16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_oob_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16", "PTXGEN_HAS_FMA_RN_OOB_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.oob.f16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_oob_f16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_oob_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16x2", "PTXGEN_HAS_FMA_RN_OOB_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.oob.f16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_oob_bf16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_oob_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
       "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16", "PTXGEN_HAS_FMA_RN_OOB_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.oob.bf16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_oob_bf16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_oob_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
       "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16x2", "PTXGEN_HAS_FMA_RN_OOB_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.oob.bf16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_oob_relu_f16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_oob_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16", "PTXGEN_HAS_FMA_RN_OOB_RELU_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.oob.relu.f16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::f16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_oob_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16x2", "PTXGEN_HAS_FMA_RN_OOB_RELU_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.oob.relu.f16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_oob_relu_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
       "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16", "PTXGEN_HAS_FMA_RN_OOB_RELU_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.oob.relu.bf16 %0, %1, %2, %3; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::bf16, AType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_oob_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
       "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16x2", "PTXGEN_HAS_FMA_RN_OOB_RELU_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.oob.relu.bf16x2 %0, %1, %2, %3; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RN_F32X2_F16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rn_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RN_F32X2_BF16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rz_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2_F16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rz_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2_BF16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rz.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rm_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RM_F32X2_F16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rm_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RM_F32X2_BF16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rm.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rp_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RP_F32X2_F16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
+template <
+  class AType, class BType, class CType, class Returned = detail::result_like<number_format::none, BType>,
+  class Guard>
+PTXGEN_DEVICE Returned fma_rp_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RP_F32X2_BF16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rp.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
       "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType fma_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
@@ -803,12 +886,14 @@ PTXGEN_DEVICE CType fma_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AT
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
-  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType fma_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
@@ -820,12 +905,15 @@ PTXGEN_DEVICE CType fma_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AT
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
-  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType fma_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_satfinite_e5m2x4(
+  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
@@ -839,12 +927,15 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
       true);
-  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType fma_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_satfinite_e4m3x4(
+  Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
@@ -856,12 +947,14 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
-  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType fma_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
@@ -873,12 +966,14 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>,
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
-  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType fma_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
@@ -890,12 +985,14 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>,
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
-  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -910,12 +1007,14 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
       "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
-  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
@@ -928,7 +1027,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(
 #endif
 #else
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
-  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+  return detail::refused<Returned>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 

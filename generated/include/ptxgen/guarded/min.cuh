@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_MIN_CUH
 
 #include "../min.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
@@ -264,316 +265,316 @@ PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.f16", "PTXGEN_HAS_MIN_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.f16x2", "PTXGEN_HAS_MIN_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16", "PTXGEN_HAS_MIN_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16x2", "PTXGEN_HAS_MIN_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_xorsign_abs_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_xorsign_abs_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16", "PTXGEN_HAS_MIN_XORSIGN_ABS_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.xorsign.abs.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_XORSIGN_ABS_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.xorsign.abs.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_xorsign_abs_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_xorsign_abs_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16", "PTXGEN_HAS_MIN_XORSIGN_ABS_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.xorsign.abs.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_xorsign_abs_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16x2", "PTXGEN_HAS_MIN_XORSIGN_ABS_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.xorsign.abs.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_NaN_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_NaN_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16", "PTXGEN_HAS_MIN_NAN_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.NaN.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_NaN_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_NaN_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16x2", "PTXGEN_HAS_MIN_NAN_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.NaN.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_NaN_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_NaN_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16", "PTXGEN_HAS_MIN_NAN_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.NaN.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_NaN_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_NaN_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16x2", "PTXGEN_HAS_MIN_NAN_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.NaN.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_NaN_xorsign_abs_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.NaN.xorsign.abs.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_NaN_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.NaN.xorsign.abs.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_NaN_xorsign_abs_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.NaN.xorsign.abs.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_NaN_xorsign_abs_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16x2", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.NaN.xorsign.abs.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_ftz_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16", "PTXGEN_HAS_MIN_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.ftz.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_ftz_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16x2", "PTXGEN_HAS_MIN_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.ftz.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_ftz_xorsign_abs_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16", "PTXGEN_HAS_MIN_FTZ_XORSIGN_ABS_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.ftz.xorsign.abs.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_ftz_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_FTZ_XORSIGN_ABS_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.ftz.xorsign.abs.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_ftz_NaN_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_ftz_NaN_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16", "PTXGEN_HAS_MIN_FTZ_NAN_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.ftz.NaN.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_ftz_NaN_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_ftz_NaN_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16x2", "PTXGEN_HAS_MIN_FTZ_NAN_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.ftz.NaN.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_ftz_NaN_xorsign_abs_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16", "PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.ftz.NaN.xorsign.abs.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned min_ftz_NaN_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)

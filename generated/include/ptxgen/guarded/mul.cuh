@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_MUL_CUH
 
 #include "../mul.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
@@ -185,15 +186,15 @@ PTXGEN_DEVICE AType mul(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", "PTXGEN_HAS_MUL_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -214,15 +215,15 @@ PTXGEN_DEVICE float mul_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", "PTXGEN_HAS_MUL_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -254,15 +255,15 @@ PTXGEN_DEVICE AType mul_rn(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", "PTXGEN_HAS_MUL_RN_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -283,15 +284,15 @@ PTXGEN_DEVICE float mul_rn_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", "PTXGEN_HAS_MUL_RN_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -323,15 +324,15 @@ PTXGEN_DEVICE AType mul_rz(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", "PTXGEN_HAS_MUL_RZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -352,15 +353,15 @@ PTXGEN_DEVICE float mul_rz_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rz_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rz_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", "PTXGEN_HAS_MUL_RZ_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rz.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -392,15 +393,15 @@ PTXGEN_DEVICE AType mul_rm(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rm_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rm_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", "PTXGEN_HAS_MUL_RM_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rm.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -421,15 +422,15 @@ PTXGEN_DEVICE float mul_rm_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rm_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rm_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", "PTXGEN_HAS_MUL_RM_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rm.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -461,15 +462,15 @@ PTXGEN_DEVICE AType mul_rp(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rp_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rp_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", "PTXGEN_HAS_MUL_RP_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rp.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -490,15 +491,15 @@ PTXGEN_DEVICE float mul_rp_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rp_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rp_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", "PTXGEN_HAS_MUL_RP_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rp.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -510,295 +511,295 @@ PTXGEN_DEVICE float mul_rp_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16", "PTXGEN_HAS_MUL_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16x2", "PTXGEN_HAS_MUL_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mul: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16", "PTXGEN_HAS_MUL_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mul: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16x2", "PTXGEN_HAS_MUL_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16", "PTXGEN_HAS_MUL_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16x2", "PTXGEN_HAS_MUL_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_ftz_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16", "PTXGEN_HAS_MUL_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.ftz.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_ftz_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16x2", "PTXGEN_HAS_MUL_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.ftz.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_ftz_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16", "PTXGEN_HAS_MUL_FTZ_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.ftz.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_ftz_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16x2", "PTXGEN_HAS_MUL_FTZ_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.ftz.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16", "PTXGEN_HAS_MUL_RN_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16x2", "PTXGEN_HAS_MUL_RN_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mul: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16", "PTXGEN_HAS_MUL_RN_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mul: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16x2", "PTXGEN_HAS_MUL_RN_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16", "PTXGEN_HAS_MUL_RN_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16x2", "PTXGEN_HAS_MUL_RN_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_ftz_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16", "PTXGEN_HAS_MUL_RN_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.ftz.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_ftz_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16x2", "PTXGEN_HAS_MUL_RN_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.ftz.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16", "PTXGEN_HAS_MUL_RN_FTZ_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.ftz.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16x2", "PTXGEN_HAS_MUL_RN_FTZ_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.rn.ftz.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_f16x2_f16x2_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "mul: a must be f16x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, BType>, "mul: b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", "PTXGEN_HAS_MUL_F16X2_F16X2_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.f16x2.f16x2.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned mul_bf16x2_bf16x2_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "mul: a must be bf16x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, BType>, "mul: b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", "PTXGEN_HAS_MUL_BF16X2_BF16X2_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.bf16x2.bf16x2.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class Result = uint32_t, class AType, class BType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -812,7 +813,7 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class BType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -827,15 +828,19 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
@@ -847,7 +852,9 @@ PTXGEN_DEVICE Result mul_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, A
 #endif
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
@@ -859,7 +866,9 @@ PTXGEN_DEVICE Result mul_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, A
 #endif
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4",
@@ -872,7 +881,9 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t
 #endif
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
@@ -884,7 +895,9 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t
 #endif
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
@@ -896,7 +909,9 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>
 #endif
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
@@ -908,7 +923,9 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>
 #endif
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
@@ -922,7 +939,9 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, facto
 #endif
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
@@ -936,21 +955,29 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Guard guard, factor_t<Atype>, facto
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Others...) {
+template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Others...) {
+template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(
+  Others...) {
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
 #endif
 

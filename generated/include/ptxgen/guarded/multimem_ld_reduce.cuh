@@ -5,6 +5,7 @@
 
 #include "../multimem_ld_reduce.cuh"
 #include "../detail/addresses.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
@@ -205,8 +206,10 @@ PTXGEN_DEVICE auto multimem_ld_reduce(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(Guard guard, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -215,20 +218,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(Guard guard, op_
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.global%3.f16x2 %0, [%1]; }", 3, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_multimem_ld_reduce_f16x2_written_out_1(guard, op_t<Op>{}, addr);
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -238,21 +243,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(Guard guard, sem
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global%3.f16x2 %0, [%1]; }", 3, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_multimem_ld_reduce_f16x2_written_out_3(guard, sem_t<Sem>{}, op_t<Op>{}, addr);
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -263,14 +269,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.f16x2 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
       PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_multimem_ld_reduce_f16x2_written_out_5(guard, sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{},
       addr);
@@ -352,8 +358,10 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_f16x2(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(Guard guard, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -362,20 +370,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(Guard guard, op
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.global%3.bf16x2 %0, [%1]; }", 3, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_multimem_ld_reduce_bf16x2_written_out_1(guard, op_t<Op>{}, addr);
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -385,21 +395,22 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(Guard guard, se
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global%3.bf16x2 %0, [%1]; }", 3, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_multimem_ld_reduce_bf16x2_written_out_3(guard, sem_t<Sem>{}, op_t<Op>{}, addr);
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -410,14 +421,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.bf16x2 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
       PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_multimem_ld_reduce_bf16x2_written_out_5(guard, sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{},
       addr);
@@ -499,8 +510,10 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16x2(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(Guard guard, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -510,17 +523,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(Guard guard, op
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.global%3.e5m2x4 %0, [%1]; }", 3, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -530,18 +545,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(Guard guard, se
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global%3.e5m2x4 %0, [%1]; }", 3, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -553,14 +569,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.e5m2x4 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
       PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -641,8 +657,10 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2x4(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(Guard guard, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -652,17 +670,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(Guard guard, op
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.global%3.e4m3x4 %0, [%1]; }", 3, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -672,18 +692,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(Guard guard, se
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global%3.e4m3x4 %0, [%1]; }", 3, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(
-  Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -695,14 +716,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global%5.e4m3x4 %0, [%1]; }", 3, Sem, Scope, Op)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
       PTXGEN_TEXT(Op)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -951,8 +972,10 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(Guard guard, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
@@ -960,18 +983,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(Guard gu
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global.add.acc::f32.f16x2 "
       "%0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
-  Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -980,17 +1004,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global.add.acc::f32.f16x2 %0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -1002,13 +1028,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global.add.acc::f32.f16x2 %0, [%1]; }", 3, Sem, Scope)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_5(guard, sem_t<Sem>{}, scope_t<Scope>{},
       op_t<Op>{}, addr);
@@ -1091,8 +1117,10 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(Guard guard, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
@@ -1100,18 +1128,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(Guard g
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global.add.acc::f32.bf16x2 "
       "%0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
-  Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1120,17 +1149,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 %0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -1142,13 +1173,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global.add.acc::f32.bf16x2 %0, [%1]; }", 3, Sem, Scope)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_5(guard, sem_t<Sem>{}, scope_t<Scope>{},
       op_t<Op>{}, addr);
@@ -1398,26 +1429,29 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(guard, sem, scope, op, detail::output<0>(d),
       others...))
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global.add.acc::f16.e5m2x4 "
       "%0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
-  Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1425,17 +1459,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::e5m2, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -1446,13 +1482,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global.add.acc::f16.e5m2x4 %0, [%1]; }", 3, Sem, Scope)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -1531,26 +1567,29 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem, scope, op, detail::output<0, true>(d),
       others...))
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global.add.acc::f16.e4m3x4 "
       "%0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
-  Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1558,17 +1597,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1]; }"
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::e4m3, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -1579,13 +1620,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
       "multimem.ld_reduce%3%4.global.add.acc::f16.e4m3x4 %0, [%1]; }", 3, Sem, Scope)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>

@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_NEG_CUH
 
 #include "../neg.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/refusal.cuh"
@@ -70,76 +71,76 @@ PTXGEN_DEVICE float neg_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType neg_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned neg_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16", "PTXGEN_HAS_NEG_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ neg.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType neg_f16x2(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned neg_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16x2", "PTXGEN_HAS_NEG_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ neg.f16x2 %0, %1; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType neg_bf16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned neg_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16", "PTXGEN_HAS_NEG_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ neg.bf16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType neg_bf16x2(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned neg_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16x2", "PTXGEN_HAS_NEG_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ neg.bf16x2 %0, %1; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType neg_ftz_f16(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned neg_ftz_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16", "PTXGEN_HAS_NEG_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ neg.ftz.f16 %0, %1; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class Guard>
-PTXGEN_DEVICE AType neg_ftz_f16x2(Guard guard, AType a) {
+template <class AType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned neg_ftz_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16x2", "PTXGEN_HAS_NEG_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ neg.ftz.f16x2 %0, %1; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen::guarded

@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_SET_CUH
 
 #include "../set.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
@@ -1059,9 +1060,9 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable set_f32(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1204,8 +1205,9 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1402,18 +1404,19 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(Guard guard, AGiven&&, BGiven&&, Hints...);
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1556,8 +1559,9 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1754,12 +1758,13 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(Guard guard, AGiven&&, BGiven&&, Hints...);
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(Guard guard, AGiven&&, BGiven&&, bool c, Hints...);
 
 template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
@@ -1912,7 +1917,9 @@ PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, bool c, Hints...)
   return d;
 }
 
-template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0,
+  class Guard>
 PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1939,7 +1946,9 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, Hints...) {
 #endif
 }
 
-template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0,
+  class Guard>
 PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2460,8 +2469,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, bool c, Hints.
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2476,20 +2485,22 @@ PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, Hints...) {
       "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_set_f16_f16_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_f16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2504,7 +2515,7 @@ PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, bool c, Hints...)
       "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2516,12 +2527,12 @@ PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, bool c, Hints...)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
-  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType,
+  detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2553,7 +2564,8 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType, class... Hints,
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2589,8 +2601,8 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints..
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2605,20 +2617,22 @@ PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, Hints...) {
       "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.bf16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_set_bf16_bf16_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2633,7 +2647,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hints..
       "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
   PTXGEN_NEEDS_SPLICING("set");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2645,7 +2659,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hints..
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -2894,8 +2908,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, bool c, Hin
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2910,20 +2924,22 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, Hints...) {
       "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.f16.f16 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_set_ftz_f16_f16_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2938,7 +2954,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hints
       "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
   PTXGEN_NEEDS_SPLICING("set");
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -2950,7 +2966,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hints
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -3199,8 +3215,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, bool c, Hint
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3215,20 +3231,22 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
       "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16x2.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_set_f16x2_f16x2_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3243,7 +3261,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints
       "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3255,13 +3273,13 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3276,20 +3294,22 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, Hints...) {
       "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16x2.bf16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_set_bf16x2_bf16x2_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3304,7 +3324,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, Hin
       "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3316,7 +3336,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, Hin
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -3443,8 +3463,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, bool c, H
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3459,20 +3479,22 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, Hints...)
       "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
 #if PTXGEN_CAN_SPLICE
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.ftz.f16x2.f16x2 %0, %1, %2; }", 4,
       ComparisonHint)
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(ComparisonHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 #else
   return detail::guarded_set_ftz_f16x2_f16x2_written_out_1(guard, a, b, Hints{}...);
 #endif
 }
 
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
-PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -3487,7 +3509,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c, H
       "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
   PTXGEN_NEEDS_SPLICING("set");
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred c_;\n\t"
@@ -3499,7 +3521,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c, H
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <

@@ -4,6 +4,7 @@
 #define PTXGEN_GUARDED_SUB_CUH
 
 #include "../sub.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
@@ -143,15 +144,15 @@ PTXGEN_DEVICE AType sub_sat_s8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", "PTXGEN_HAS_SUB_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -163,15 +164,15 @@ PTXGEN_DEVICE float sub_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", "PTXGEN_HAS_SUB_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -203,15 +204,15 @@ PTXGEN_DEVICE AType sub_rn(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", "PTXGEN_HAS_SUB_RN_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -232,15 +233,15 @@ PTXGEN_DEVICE float sub_rn_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", "PTXGEN_HAS_SUB_RN_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -272,15 +273,15 @@ PTXGEN_DEVICE AType sub_rz(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -301,15 +302,15 @@ PTXGEN_DEVICE float sub_rz_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rz_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rz_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rz.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -341,15 +342,15 @@ PTXGEN_DEVICE AType sub_rm(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rm_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rm_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", "PTXGEN_HAS_SUB_RM_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rm.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -370,15 +371,15 @@ PTXGEN_DEVICE float sub_rm_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rm_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rm_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", "PTXGEN_HAS_SUB_RM_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rm.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -410,15 +411,15 @@ PTXGEN_DEVICE AType sub_rp(Guard guard, AType a, BType b) {
   }
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rp_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rp_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", "PTXGEN_HAS_SUB_RP_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rp.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -439,15 +440,15 @@ PTXGEN_DEVICE float sub_rp_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rp_ftz_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rp_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", "PTXGEN_HAS_SUB_RP_FTZ_F32X2", true);
-  auto d = detail::fallback<uint64_t, AType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rp.ftz.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class Guard>
@@ -459,456 +460,456 @@ PTXGEN_DEVICE float sub_rp_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16", "PTXGEN_HAS_SUB_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", "PTXGEN_HAS_SUB_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16", "PTXGEN_HAS_SUB_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", "PTXGEN_HAS_SUB_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", "PTXGEN_HAS_SUB_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", "PTXGEN_HAS_SUB_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_ftz_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", "PTXGEN_HAS_SUB_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.ftz.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_ftz_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", "PTXGEN_HAS_SUB_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.ftz.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_ftz_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", "PTXGEN_HAS_SUB_FTZ_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.ftz.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_ftz_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", "PTXGEN_HAS_SUB_FTZ_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.ftz.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", "PTXGEN_HAS_SUB_RN_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", "PTXGEN_HAS_SUB_RN_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_bf16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", "PTXGEN_HAS_SUB_RN_BF16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.bf16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_bf16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", "PTXGEN_HAS_SUB_RN_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.bf16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", "PTXGEN_HAS_SUB_RN_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", "PTXGEN_HAS_SUB_RN_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_ftz_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", "PTXGEN_HAS_SUB_RN_FTZ_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.ftz.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_ftz_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", "PTXGEN_HAS_SUB_RN_FTZ_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.ftz.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", "PTXGEN_HAS_SUB_RN_FTZ_SAT_F16", true);
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.ftz.sat.f16 %0, %1, %2; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
       "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", "PTXGEN_HAS_SUB_RN_FTZ_SAT_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.ftz.sat.f16x2 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RN_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RN_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rz_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rz.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rz_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rm_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RM_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rm.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rm_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RM_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rp_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RP_F32X2_F16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rp.f32x2.f16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::none, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RP_F32X2_BF16X2_F32X2", true);
-  auto d = detail::fallback<uint64_t, BType>(guard);
+  auto d = detail::fallback<uint64_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2; }"
     : "+l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_E5M2X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_E5M2X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_E5M2X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_E5M2X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -916,101 +917,101 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_E5M2X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_E4M3X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_E4M3X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_E4M3X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_E4M3X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1018,57 +1019,57 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_E4M3X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E5M2X4",
       true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "sub: a must be e4m3x4, not another floating format");
@@ -1076,15 +1077,15 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E4M3X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -1092,15 +1093,15 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E3M2X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -1108,15 +1109,15 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M3X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1125,29 +1126,29 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -1155,15 +1156,15 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) 
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_UE8M0X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e5m2x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "sub: a must be e5m2x4, not another floating format");
@@ -1171,29 +1172,29 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E5M2X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E4M3X4",
       true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -1201,15 +1202,15 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E3M2X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -1217,15 +1218,15 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M3X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1234,29 +1235,29 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -1264,73 +1265,73 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) 
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_UE8M0X4",
       true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.satfinite.e4m3x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1338,101 +1339,101 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E5M2X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1440,57 +1441,57 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E4M3X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e5m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
       "sub: a must be e4m3x4, not another floating format");
@@ -1498,15 +1499,15 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e4m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -1514,15 +1515,15 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e3m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -1530,15 +1531,15 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1547,29 +1548,29 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -1577,15 +1578,15 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType 
       "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.ue8m0x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
       "sub: a must be e5m2x4, not another floating format");
@@ -1593,29 +1594,29 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e5m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E5M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e4m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E4M3X4", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
       "sub: a must be e3m2x4, not another floating format");
@@ -1623,15 +1624,15 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e3m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E3M2X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
       "sub: a must be e2m3x4, not another floating format");
@@ -1639,15 +1640,15 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M3X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -1656,29 +1657,29 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, class Guard>
-PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
+template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
+PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
       "sub: a must be ue8m0x4, not another floating format");
@@ -1686,11 +1687,11 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType 
       "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.ue8m0x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_UE8M0X4", true);
-  auto d = detail::fallback<uint32_t, BType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2; }"
     : "+r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<BType>(d);
+  return detail::to<Returned>(d);
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
@@ -1980,7 +1981,7 @@ template <class... Others> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others...) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class Result = uint32_t, class AType, class BType, class Guard>
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
@@ -1994,7 +1995,7 @@ PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class BType, class Guard>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
@@ -2009,9 +2010,11 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::f16, uint32_t>, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
-template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Others...) {
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(
+  Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 

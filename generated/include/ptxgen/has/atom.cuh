@@ -4,6 +4,7 @@
 #define PTXGEN_HAS_ATOM_CUH
 
 #include "../detail/addresses.cuh"
+#include "../detail/format_bits.cuh"
 #include "../detail/formats.cuh"
 #include "../detail/has.cuh"
 #include "../detail/holders.cuh"
@@ -311,41 +312,57 @@ PTXGEN_DEVICE auto atom_L2_cache_hint(
   Others... others)
   -> decltype(has::atom_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
@@ -422,41 +439,57 @@ PTXGEN_DEVICE auto atom_noftz_f16(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_f16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)));
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
@@ -533,35 +566,51 @@ PTXGEN_DEVICE auto atom_noftz_f16x2(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
@@ -636,35 +685,51 @@ PTXGEN_DEVICE auto atom_noftz_bf16(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
   -> decltype(has::atom_noftz_bf16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)));
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) -> constant<bool,
@@ -740,41 +805,57 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2(
   -> decltype(has::atom_noftz_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)));
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)> atom_noftz(any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, any = {}, const Others&...);
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
@@ -858,41 +939,57 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   Others... others)
   -> decltype(has::atom_noftz_L2_cache_hint_f16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
@@ -976,38 +1073,54 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   Others... others)
   -> decltype(has::atom_noftz_L2_cache_hint_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...));
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
@@ -1090,38 +1203,54 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   Others... others)
   -> decltype(has::atom_noftz_L2_cache_hint_bf16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...));
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
   uint64_t policy) -> constant<bool,
   (PTXGEN_SM >= 90)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
 PTXGEN_HOST_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) -> constant<bool,

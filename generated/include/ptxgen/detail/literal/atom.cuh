@@ -1539,8 +1539,10 @@ PTXGEN_DEVICE void atom_L2_cache_hint_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_f16_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -1548,19 +1550,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.f16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -1599,8 +1601,10 @@ PTXGEN_DEVICE void atom_noftz_f16_written_out_16(
 }
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2_written_out_8(
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE Returned atom_noftz_f16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -1608,20 +1612,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.f16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -1652,8 +1656,10 @@ PTXGEN_DEVICE void atom_noftz_f16x2_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_bf16_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -1661,19 +1667,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     uint16_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.bf16 %0, [%1], %2;" : "=h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -1712,8 +1718,10 @@ PTXGEN_DEVICE void atom_noftz_bf16_written_out_16(
 }
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2_written_out_8(
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE Returned atom_noftz_bf16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -1721,20 +1729,20 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2_written_out_8(
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("atom" M0 M1 ".shared::cluster.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -1765,15 +1773,17 @@ PTXGEN_DEVICE void atom_noftz_bf16x2_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -1808,15 +1818,17 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -1844,15 +1856,17 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   uint16_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;" : "=h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -1887,15 +1901,17 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;" : "=r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <

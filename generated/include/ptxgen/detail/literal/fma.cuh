@@ -4,15 +4,17 @@
 
 namespace ptxgen::detail {
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -20,7 +22,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -28,7 +30,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -36,7 +38,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -44,14 +46,14 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -59,7 +61,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -67,7 +69,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -75,7 +77,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -84,7 +86,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -93,7 +95,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -102,7 +104,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -110,7 +112,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -119,7 +121,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -127,7 +129,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -136,7 +138,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -144,7 +146,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -153,7 +155,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -162,7 +164,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -170,7 +172,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -179,7 +181,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -187,7 +189,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -196,7 +198,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -205,7 +207,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -213,7 +215,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -222,7 +224,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -230,7 +232,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -239,7 +241,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -247,7 +249,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -256,7 +258,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -265,7 +267,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -274,7 +276,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -282,7 +284,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -290,7 +292,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -299,14 +301,14 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -314,7 +316,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -322,7 +324,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -330,7 +332,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -338,14 +340,14 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -353,7 +355,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -361,7 +363,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -370,7 +372,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -379,7 +381,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -388,7 +390,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -397,7 +399,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -405,7 +407,7 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -413,14 +415,16 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -428,7 +432,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -436,7 +440,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -445,7 +449,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -454,7 +458,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -463,7 +467,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -471,7 +475,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -480,7 +484,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -488,14 +492,14 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -503,7 +507,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -511,7 +515,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -519,14 +523,14 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -534,7 +538,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -543,7 +547,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -551,7 +555,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -559,7 +563,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -568,7 +572,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -577,7 +581,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -585,7 +589,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -594,7 +598,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -603,7 +607,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -611,7 +615,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -620,7 +624,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -628,7 +632,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -637,7 +641,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -645,7 +649,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -654,7 +658,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -663,7 +667,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -671,7 +675,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -680,7 +684,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -689,7 +693,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -697,7 +701,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -705,7 +709,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -714,7 +718,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -722,14 +726,14 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -737,7 +741,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -745,7 +749,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -753,14 +757,14 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -768,7 +772,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -777,7 +781,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -785,7 +789,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -794,7 +798,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -803,7 +807,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -812,7 +816,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -820,7 +824,7 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -828,21 +832,24 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
     asm("fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
+  factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -850,7 +857,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -858,7 +865,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -866,7 +873,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -874,14 +881,14 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -889,7 +896,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -897,7 +904,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -905,7 +912,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -914,7 +921,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -923,7 +930,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -932,7 +939,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -940,7 +947,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -949,7 +956,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -957,7 +964,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -966,7 +973,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -974,7 +981,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -983,7 +990,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -992,7 +999,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1000,7 +1007,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1009,7 +1016,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -1017,7 +1024,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -1026,7 +1033,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1035,7 +1042,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1043,7 +1050,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1052,7 +1059,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1060,7 +1067,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1069,7 +1076,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -1077,7 +1084,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -1086,7 +1093,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1095,7 +1102,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1104,7 +1111,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1112,7 +1119,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1120,7 +1127,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1129,14 +1136,14 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1144,7 +1151,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1152,7 +1159,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1160,7 +1167,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1168,14 +1175,14 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1183,7 +1190,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -1191,7 +1198,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -1200,7 +1207,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1209,7 +1216,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1218,7 +1225,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1227,7 +1234,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1235,7 +1242,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1243,14 +1250,17 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
+  factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1258,7 +1268,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -1266,7 +1276,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1275,7 +1285,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1284,7 +1294,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1293,7 +1303,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1301,7 +1311,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1310,7 +1320,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -1318,14 +1328,14 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1333,7 +1343,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1341,7 +1351,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1349,14 +1359,14 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1364,7 +1374,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -1373,7 +1383,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -1381,7 +1391,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1389,7 +1399,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1398,7 +1408,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1407,7 +1417,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1415,7 +1425,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1424,7 +1434,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -1433,7 +1443,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -1441,7 +1451,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1450,7 +1460,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1458,7 +1468,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1467,7 +1477,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1475,7 +1485,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1484,7 +1494,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -1493,7 +1503,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -1501,7 +1511,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1510,7 +1520,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1519,7 +1529,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1527,7 +1537,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1535,7 +1545,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1544,7 +1554,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1552,14 +1562,14 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1567,7 +1577,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1575,7 +1585,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1583,14 +1593,14 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1598,7 +1608,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -1607,7 +1617,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -1615,7 +1625,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1624,7 +1634,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1633,7 +1643,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1642,7 +1652,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1650,7 +1660,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -1658,21 +1668,23 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
     asm("fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -1680,7 +1692,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1688,7 +1700,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1696,7 +1708,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1704,14 +1716,14 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1719,7 +1731,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -1727,7 +1739,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1735,7 +1747,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1744,7 +1756,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1753,7 +1765,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1762,7 +1774,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1770,7 +1782,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1779,7 +1791,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -1787,7 +1799,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -1796,7 +1808,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1804,7 +1816,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1813,7 +1825,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1822,7 +1834,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1830,7 +1842,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1839,7 +1851,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -1847,7 +1859,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -1856,7 +1868,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1865,7 +1877,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1873,7 +1885,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -1882,7 +1894,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1890,7 +1902,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1899,7 +1911,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -1907,7 +1919,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -1916,7 +1928,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -1925,7 +1937,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -1934,7 +1946,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1942,7 +1954,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1950,7 +1962,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -1959,14 +1971,14 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1974,7 +1986,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1982,7 +1994,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1990,7 +2002,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -1998,14 +2010,14 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2013,7 +2025,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -2021,7 +2033,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -2030,7 +2042,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2039,7 +2051,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2048,7 +2060,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2057,7 +2069,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2065,7 +2077,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2073,14 +2085,16 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2088,7 +2102,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -2096,7 +2110,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2105,7 +2119,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2114,7 +2128,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2123,7 +2137,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2131,7 +2145,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2140,7 +2154,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -2148,14 +2162,14 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2163,7 +2177,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2171,7 +2185,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2179,14 +2193,14 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2194,7 +2208,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -2203,7 +2217,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -2211,7 +2225,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2219,7 +2233,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2228,7 +2242,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2237,7 +2251,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2245,7 +2259,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2254,7 +2268,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -2263,7 +2277,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -2271,7 +2285,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2280,7 +2294,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2288,7 +2302,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2297,7 +2311,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2305,7 +2319,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2314,7 +2328,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -2323,7 +2337,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -2331,7 +2345,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2340,7 +2354,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2349,7 +2363,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2357,7 +2371,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2365,7 +2379,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2374,7 +2388,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2382,14 +2396,14 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2397,7 +2411,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2405,7 +2419,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2413,14 +2427,14 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2428,7 +2442,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -2437,7 +2451,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -2445,7 +2459,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2454,7 +2468,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2463,7 +2477,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2472,7 +2486,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2480,7 +2494,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2488,14 +2502,16 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
     asm("fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
   factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
@@ -2503,7 +2519,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -2511,7 +2527,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2519,7 +2535,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2527,7 +2543,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2535,14 +2551,14 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2550,7 +2566,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -2558,7 +2574,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2566,7 +2582,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2575,7 +2591,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2584,7 +2600,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2593,7 +2609,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2601,7 +2617,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2610,7 +2626,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -2618,7 +2634,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -2627,7 +2643,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2635,7 +2651,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2644,7 +2660,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2653,7 +2669,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2661,7 +2677,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2670,7 +2686,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -2678,7 +2694,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -2687,7 +2703,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2696,7 +2712,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2704,7 +2720,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2713,7 +2729,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2721,7 +2737,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2730,7 +2746,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -2738,7 +2754,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -2747,7 +2763,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2756,7 +2772,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2765,7 +2781,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2773,7 +2789,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2781,7 +2797,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2790,14 +2806,14 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2805,7 +2821,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2813,7 +2829,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2821,7 +2837,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2829,14 +2845,14 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2844,7 +2860,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
@@ -2852,7 +2868,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
@@ -2861,7 +2877,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2870,7 +2886,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2879,7 +2895,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2888,7 +2904,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2896,7 +2912,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
@@ -2904,14 +2920,16 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
   factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
@@ -2920,7 +2938,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -2928,7 +2946,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2937,7 +2955,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -2946,7 +2964,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -2955,7 +2973,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -2963,7 +2981,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -2972,7 +2990,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -2980,14 +2998,14 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -2995,7 +3013,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -3003,7 +3021,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -3011,14 +3029,14 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -3026,7 +3044,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -3035,7 +3053,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -3043,7 +3061,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3051,7 +3069,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -3060,7 +3078,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -3069,7 +3087,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3077,7 +3095,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -3086,7 +3104,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -3095,7 +3113,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -3103,7 +3121,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -3112,7 +3130,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3120,7 +3138,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -3129,7 +3147,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3137,7 +3155,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -3146,7 +3164,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -3155,7 +3173,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -3163,7 +3181,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -3172,7 +3190,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -3181,7 +3199,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3189,7 +3207,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3197,7 +3215,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
@@ -3206,7 +3224,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3214,14 +3232,14 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3229,7 +3247,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3237,7 +3255,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3245,14 +3263,14 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3260,7 +3278,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
@@ -3269,7 +3287,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
@@ -3277,7 +3295,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
@@ -3286,7 +3304,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
@@ -3295,7 +3313,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
@@ -3304,7 +3322,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3312,7 +3330,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
@@ -3320,7 +3338,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }

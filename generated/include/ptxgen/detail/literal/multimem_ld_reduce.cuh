@@ -221,32 +221,36 @@ PTXGEN_DEVICE void multimem_ld_reduce_written_out_6(
   }
 }
 
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_1(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_1(op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_3(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_3(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_5(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2_written_out_5(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_6("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -269,32 +273,36 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2_written_out_6(
   }
 }
 
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_1(op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_1(op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_3(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_3(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_5(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2_written_out_5(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_6("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -369,14 +377,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16_written_out_3(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2_written_out_5(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2_written_out_5(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_7("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -399,14 +409,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2_written_out_6(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>>
+PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_7("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>

@@ -302,9 +302,9 @@ PTXGEN_DEVICE float set_f32_written_out_1(AGiven a, BGiven b, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -389,9 +389,9 @@ PTXGEN_DEVICE Result set_f16_written_out_1(AGiven a, BGiven b, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -508,7 +508,8 @@ PTXGEN_DEVICE float set_ftz_f32_written_out_1(float a, float b, Hints...) {
   return d;
 }
 
-template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0>
+template <
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16_written_out_1(float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -607,20 +608,22 @@ PTXGEN_DEVICE int32_t set_s32_bf16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_f16_f16_written_out_1(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_f16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   uint16_t d;
 #define PTXGEN_FORM(M0) asm("set" M0 ".f16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
-  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType,
+  detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -631,15 +634,17 @@ PTXGEN_DEVICE Result set_bf16_f16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<Result>(d);
 }
 
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_bf16_bf16_written_out_1(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned set_bf16_bf16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   uint16_t d;
 #define PTXGEN_FORM(M0) asm("set" M0 ".bf16.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -686,15 +691,17 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16_written_out_1(AType a, BType b, Hints...) 
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_ftz_f16_f16_written_out_1(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_ftz_f16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   uint16_t d;
 #define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f16.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -741,26 +748,30 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2_written_out_1(AType a, BType b, Hints...) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_f16x2_f16x2_written_out_1(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_f16x2_f16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("set" M0 ".f16x2.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_bf16x2_bf16x2_written_out_1(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::bf16, AType>>
+PTXGEN_DEVICE Returned set_bf16x2_bf16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("set" M0 ".bf16x2.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
@@ -785,15 +796,17 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2_written_out_1(AType a, BType b, Hints...
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
-PTXGEN_DEVICE AType set_ftz_f16x2_f16x2_written_out_1(AType a, BType b, Hints...) {
+template <
+  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class Returned = detail::result_like<number_format::f16, AType>>
+PTXGEN_DEVICE Returned set_ftz_f16x2_f16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   uint32_t d;
 #define PTXGEN_FORM(M0) asm("set" M0 ".ftz.f16x2.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen::detail

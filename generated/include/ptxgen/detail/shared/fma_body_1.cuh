@@ -3,6 +3,7 @@
 #ifndef PTXGEN_DETAIL_SHARED_FMA_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_FMA_BODY_1_CUH
 
+#include "../format_bits.cuh"
 #include "../formats.cuh"
 #include "../splicing.cuh"
 #include "../tags/factor.cuh"
@@ -29,8 +30,10 @@ struct spellings<fma_body_1_words> {
   }
 };
 
-template <fma_body_1_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  fma_body_1_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>>
+PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
@@ -40,7 +43,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
@@ -52,7 +55,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
@@ -64,7 +67,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
@@ -76,7 +79,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
@@ -88,7 +91,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
@@ -98,7 +101,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
@@ -110,7 +113,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -122,7 +125,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -134,7 +137,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -148,7 +151,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -162,7 +165,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -176,7 +179,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -188,7 +191,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -202,7 +205,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -214,7 +217,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -228,7 +231,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
@@ -240,7 +243,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -254,7 +257,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -268,7 +271,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -280,7 +283,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -294,7 +297,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -306,7 +309,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -320,7 +323,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -334,7 +337,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
@@ -346,7 +349,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -360,7 +363,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -372,7 +375,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -386,7 +389,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -398,7 +401,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -412,7 +415,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -426,7 +429,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -440,7 +443,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
@@ -452,7 +455,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -464,7 +467,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -478,7 +481,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
@@ -488,7 +491,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -500,7 +503,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
@@ -512,7 +515,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
@@ -524,7 +527,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
@@ -536,7 +539,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
@@ -546,7 +549,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
@@ -558,7 +561,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -570,7 +573,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -584,7 +587,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -598,7 +601,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -612,7 +615,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -626,7 +629,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -638,7 +641,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
@@ -650,7 +653,7 @@ PTXGEN_DEVICE CType fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>,
         "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "

@@ -3,6 +3,7 @@
 #ifndef PTXGEN_DETAIL_SHARED_FMA_BODY_2_CUH
 #define PTXGEN_DETAIL_SHARED_FMA_BODY_2_CUH
 
+#include "../format_bits.cuh"
 #include "../formats.cuh"
 #include "../splicing.cuh"
 #include "../tags/factor.cuh"
@@ -29,8 +30,10 @@ struct spellings<fma_body_2_words> {
   }
 };
 
-template <fma_body_2_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
-PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+template <
+  fma_body_2_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>>
+PTXGEN_DEVICE Returned fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -42,7 +45,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -54,7 +57,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -68,7 +71,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -82,7 +85,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -96,7 +99,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -108,7 +111,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -122,7 +125,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
@@ -134,7 +137,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
@@ -144,7 +147,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
@@ -156,7 +159,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
@@ -168,7 +171,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
@@ -180,7 +183,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
@@ -190,7 +193,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
@@ -202,7 +205,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -216,7 +219,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -228,7 +231,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
@@ -240,7 +243,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -254,7 +257,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -268,7 +271,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -280,7 +283,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -294,7 +297,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -308,7 +311,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -320,7 +323,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -334,7 +337,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
@@ -346,7 +349,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -360,7 +363,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -372,7 +375,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -386,7 +389,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -400,7 +403,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -412,7 +415,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -426,7 +429,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -440,7 +443,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
@@ -452,7 +455,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -464,7 +467,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -478,7 +481,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -490,7 +493,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
@@ -500,7 +503,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
@@ -512,7 +515,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
@@ -524,7 +527,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
@@ -536,7 +539,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>,
@@ -546,7 +549,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
@@ -558,7 +561,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -572,7 +575,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -584,7 +587,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -598,7 +601,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -612,7 +615,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -626,7 +629,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -638,7 +641,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
@@ -650,7 +653,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>,
         "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "

@@ -3,6 +3,7 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_FMA_BODY_1_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_FMA_BODY_1_CUH
 
+#include "../format_bits.cuh"
 #include "../formats.cuh"
 #include "../guard.cuh"
 #include "../splicing.cuh"
@@ -32,121 +33,121 @@ struct spellings<guarded_fma_body_1_words> {
 
 template <
   guarded_fma_body_1_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  class Guard>
-PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
         "fma: a, b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>,
         "fma: b must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
         "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
         "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -155,13 +156,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -170,13 +171,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -185,26 +186,26 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
         "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -213,26 +214,26 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
         "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -241,26 +242,26 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
         "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -269,13 +270,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -284,26 +285,26 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
         "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -312,26 +313,26 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
         "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -340,13 +341,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -355,26 +356,26 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
         "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -383,26 +384,26 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
         "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -411,26 +412,26 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
         "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -439,13 +440,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -454,13 +455,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -469,39 +470,39 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
         "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
         "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
@@ -510,113 +511,113 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>,
         "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -625,13 +626,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -640,13 +641,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -655,13 +656,13 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -670,39 +671,39 @@ PTXGEN_DEVICE CType guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Bt
         "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
         "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>,
         "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, "
         "%2, %3; }", 5, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>,
         "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "

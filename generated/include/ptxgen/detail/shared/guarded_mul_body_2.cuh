@@ -3,6 +3,7 @@
 #ifndef PTXGEN_DETAIL_SHARED_GUARDED_MUL_BODY_2_CUH
 #define PTXGEN_DETAIL_SHARED_GUARDED_MUL_BODY_2_CUH
 
+#include "../format_bits.cuh"
 #include "../formats.cuh"
 #include "../guard.cuh"
 #include "../splicing.cuh"
@@ -31,8 +32,8 @@ struct spellings<guarded_mul_body_2_words> {
 };
 
 template <
-  guarded_mul_body_2_words Words, class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
-  class BType, class Guard>
+  guarded_mul_body_2_words Words, class Result = detail::format_bits<number_format::e4m3, uint32_t>,
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {

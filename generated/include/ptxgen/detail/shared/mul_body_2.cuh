@@ -3,6 +3,7 @@
 #ifndef PTXGEN_DETAIL_SHARED_MUL_BODY_2_CUH
 #define PTXGEN_DETAIL_SHARED_MUL_BODY_2_CUH
 
+#include "../format_bits.cuh"
 #include "../formats.cuh"
 #include "../splicing.cuh"
 #include "../tags/factor.cuh"
@@ -30,7 +31,8 @@ struct spellings<mul_body_2_words> {
 };
 
 template <
-  mul_body_2_words Words, class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
+  mul_body_2_words Words, class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype,
+  dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {

@@ -11,7 +11,7 @@ namespace ptxgen {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -32,7 +32,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -53,7 +53,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -74,7 +74,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -95,7 +95,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -124,7 +124,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -151,7 +151,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -178,7 +178,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -205,7 +205,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -232,7 +232,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -264,7 +264,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -285,7 +285,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -306,7 +306,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -327,7 +327,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -348,7 +348,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -377,7 +377,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -404,7 +404,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -431,7 +431,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -458,7 +458,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -485,7 +485,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -517,7 +517,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -538,7 +538,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -559,7 +559,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -580,7 +580,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -601,7 +601,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -630,7 +630,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -657,7 +657,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -684,7 +684,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -711,7 +711,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -738,7 +738,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -770,7 +770,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -792,7 +792,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -814,7 +814,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -836,7 +836,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -858,7 +858,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -888,7 +888,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -915,7 +915,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -942,7 +942,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -969,7 +969,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -996,7 +996,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType>
+template <class Result = detail::format_bits<number_format::bf16, uint32_t>, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");

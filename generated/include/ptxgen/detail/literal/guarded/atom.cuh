@@ -397,28 +397,30 @@ PTXGEN_DEVICE void guarded_atom_L2_cache_hint_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_f16_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_f16_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.f16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -457,30 +459,31 @@ PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(
 }
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard,
   detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_f16x2_written_out_8(
+PTXGEN_DEVICE Returned guarded_atom_noftz_f16x2_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.f16x2 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.f16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.f16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -511,28 +514,30 @@ PTXGEN_DEVICE void guarded_atom_noftz_f16x2_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_bf16_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_bf16_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.bf16 %0, [%1], %2; }" : "+h"(d) : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -571,30 +576,31 @@ PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(
 }
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard,
   detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_bf16x2_written_out_8(
+PTXGEN_DEVICE Returned guarded_atom_noftz_bf16x2_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 M2 ".add.noftz.bf16x2 %0, [%1], %2; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::shared) {
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared.add.noftz.bf16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom" M0 M1 ".shared::cluster.add.noftz.bf16x2 %0, [%1], %2; }" : "+r"(d) : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_7("atom")
 #undef PTXGEN_FORM
-    return detail::to<detail::pointee<AddrPtr>>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
@@ -625,15 +631,17 @@ PTXGEN_DEVICE void guarded_atom_noftz_bf16x2_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_f16_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_f16_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -668,15 +676,17 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_f16x2_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_f16x2_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -704,15 +714,17 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16x2_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_bf16_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_bf16_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3; }" : "+h"(d) : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -747,15 +759,17 @@ PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16_written_out_16(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_8(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ atom" M0 M1 M2 ".add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard)) : "memory");
   PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <

@@ -4,3721 +4,3737 @@
 
 namespace ptxgen::detail {
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType guarded_fma_e5m2x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType guarded_fma_e4m3x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType guarded_fma_satfinite_e5m2x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType guarded_fma_satfinite_e4m3x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType guarded_fma_rn_e5m2x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType guarded_fma_rn_e4m3x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType guarded_fma_rn_satfinite_e5m2x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e5m2, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
-PTXGEN_DEVICE CType guarded_fma_rn_satfinite_e4m3x4_written_out_1(
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
+  class Returned = detail::result_like<number_format::e4m3, CType>, class Guard>
+PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
-    auto d = detail::fallback<uint32_t, CType>(guard);
+    auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
-    return detail::to<CType>(d);
+    return detail::to<Returned>(d);
   } else {
     static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }

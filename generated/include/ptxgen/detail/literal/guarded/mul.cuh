@@ -4,7 +4,9 @@
 
 namespace ptxgen::detail {
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -420,7 +422,9 @@ PTXGEN_DEVICE Result guarded_mul_e5m2x4_written_out_1(
   }
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -836,7 +840,9 @@ PTXGEN_DEVICE Result guarded_mul_e4m3x4_written_out_1(
   }
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -1252,7 +1258,9 @@ PTXGEN_DEVICE Result guarded_mul_satfinite_e5m2x4_written_out_1(
   }
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -1668,7 +1676,9 @@ PTXGEN_DEVICE Result guarded_mul_satfinite_e4m3x4_written_out_1(
   }
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2084,7 +2094,9 @@ PTXGEN_DEVICE Result guarded_mul_rn_e5m2x4_written_out_1(
   }
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2500,7 +2512,9 @@ PTXGEN_DEVICE Result guarded_mul_rn_e4m3x4_written_out_1(
   }
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e5m2, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2916,7 +2930,9 @@ PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e5m2x4_written_out_1(
   }
 }
 
-template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
+template <
+  class Result = detail::format_bits<number_format::e4m3, uint32_t>, dot_factor Atype, dot_factor Btype,
+  class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {

@@ -82,34 +82,39 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_written_out_6(
   }
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_out_1(
-  Guard guard, op_t<Op>, AddrPtr addr) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_1(Guard guard, op_t<Op>, AddrPtr addr) {
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global" M0 ".f16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_out_3(
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_3(
   Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.weak.global" M0 ".f16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_out_5(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_f16x2_written_out_5(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".f16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_6("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -132,34 +137,39 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16x2_written_out_6(
   }
 }
 
-template <class AddrPtr, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written_out_1(
-  Guard guard, op_t<Op>, AddrPtr addr) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+template <
+  class AddrPtr, dot_op Op, class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>,
+  class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_1(Guard guard, op_t<Op>, AddrPtr addr) {
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.global" M0 ".bf16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written_out_3(
+template <
+  class AddrPtr, dot_sem Sem, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_3(
   Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce.weak.global" M0 ".bf16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_5("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written_out_5(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_bf16x2_written_out_5(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".bf16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_6("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -234,14 +244,16 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16_written_out_3(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_5(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::f16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_5(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.f16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_7("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
@@ -264,14 +276,16 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_6(
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
-PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op,
+  class Returned = detail::result_like<number_format::bf16, detail::pointee<AddrPtr>>, class Guard>
+PTXGEN_DEVICE Returned guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.bf16x2 %0, [%1]; }" : "+r"(d) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
   PTXGEN_MULTIMEM_LD_REDUCE_FORMS_7("multimem.ld_reduce")
 #undef PTXGEN_FORM
-  return detail::to<detail::pointee<AddrPtr>>(d);
+  return detail::to<Returned>(d);
 }
 
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>

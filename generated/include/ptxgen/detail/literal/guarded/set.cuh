@@ -290,9 +290,9 @@ PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven 
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -385,9 +385,9 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AGiven, class BGiven,
+  class AType = detail::beside<8, AGiven, BGiven>, class BType = detail::beside<8, BGiven, AGiven>,
+  detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -512,7 +512,9 @@ PTXGEN_DEVICE float guarded_set_ftz_f32_written_out_1(Guard guard, float a, floa
   return d;
 }
 
-template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
+template <
+  class Result = detail::format_bits<number_format::f16, uint16_t>, class... Hints, detail::if_tags<Hints...> = 0,
+  class Guard>
 PTXGEN_DEVICE Result guarded_set_ftz_f16_written_out_1(Guard guard, float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -629,20 +631,20 @@ PTXGEN_DEVICE int32_t guarded_set_s32_bf16_written_out_1(Guard guard, AType a, B
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType guarded_set_f16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned guarded_set_f16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.f16 %0, %1, %2; }" : "+h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
-  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard>
+  class Result = detail::format_bits<number_format::bf16, uint16_t>, class AType, class BType,
+  detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_bf16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -655,15 +657,15 @@ PTXGEN_DEVICE Result guarded_set_bf16_f16_written_out_1(Guard guard, AType a, BT
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType guarded_set_bf16_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned guarded_set_bf16_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.bf16 %0, %1, %2; }" : "+h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -720,15 +722,15 @@ PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16_written_out_1(Guard guard, AType a
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType guarded_set_ftz_f16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned guarded_set_ftz_f16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  auto d = detail::fallback<uint16_t, AType>(guard);
+  auto d = detail::fallback<uint16_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".ftz.f16.f16 %0, %1, %2; }" : "+h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -785,28 +787,28 @@ PTXGEN_DEVICE int32_t guarded_set_s32_bf16x2_written_out_1(Guard guard, AType a,
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType guarded_set_f16x2_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned guarded_set_f16x2_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16x2.f16x2 %0, %1, %2; }" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType guarded_set_bf16x2_bf16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::bf16, AType>, class Guard>
+PTXGEN_DEVICE Returned guarded_set_bf16x2_bf16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16x2.bf16x2 %0, %1, %2; }" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 template <
@@ -837,15 +839,15 @@ PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16x2_written_out_1(Guard guard, AType
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard>
-PTXGEN_DEVICE AType guarded_set_ftz_f16x2_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
+  class Returned = detail::result_like<number_format::f16, AType>, class Guard>
+PTXGEN_DEVICE Returned guarded_set_ftz_f16x2_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
-  auto d = detail::fallback<uint32_t, AType>(guard);
+  auto d = detail::fallback<uint32_t, Returned>(guard);
 #define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".ftz.f16x2.f16x2 %0, %1, %2; }" : "+r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
   PTXGEN_SET_U32_FORMS_3("set")
 #undef PTXGEN_FORM
-  return detail::to<AType>(d);
+  return detail::to<Returned>(d);
 }
 
 } // namespace ptxgen::detail
