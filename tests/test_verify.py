@@ -132,7 +132,8 @@ def test_reading_back_catches_a_wrong_header(tmp_path, old, new, complaint):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--target", "sm_50"], "cannot assemble for sm_50"),
+        (["--target", "sm_50", "--stage", "gates"], "cannot assemble for sm_50"),
+        ([], "no NVRTC was found"),
         (["--stage", "wrappers"], "no NVRTC was found"),
         (["--timeout", "nan"], "a positive number of seconds"),
     ],
@@ -142,6 +143,24 @@ def test_a_run_that_can_check_nothing_is_refused(monkeypatch, arguments, message
     monkeypatch.setattr(locate, "nvrtc", lambda: None)
     result = commands.ptxgen("verify", "bfe", "--ptxas", ptxas, *arguments)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_an_nvrtc_that_is_too_new_for_the_ptxas_is_refused():
+    old = ("--ptxas", toolchains.tool("ptxas-11.8"), "--target", "sm_80")
+    result = commands.ptxgen("verify", "bfe", *old, "--nvrtc", toolchains.tool("nvrtc"))
+    assert result.exit_code == 2 and "no wrapper can be checked with NVRTC 13" in result.stderr
+    assert commands.ptxgen("verify", "bfe", *old, "--stage", "gates").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("types", "counts"),
+    [("b32 b64", (2, 0, 0)), ("b32 u32 b64", (2, 1, 0)), ("u32 s32 u64 s64 u16 s16 b32 b64", (0, 4, 4))],
+)
+def test_only_the_calls_that_pass_count_as_checked(tmp_path, types, counts):
+    """popc has `.b32` and `.b64` alone. Once half of a batch has three failures, the other half is skipped."""
+    text = specs.POPC.replace("b32 b64", types) + "call: popc_<type>(a)\n"
+    report = verify(specs.project(tmp_path, popc=text), stages=["wrappers"])
+    assert (report.calls, sum(failure.count for failure in report.failures), report.calls_unchecked) == counts
 
 
 def test_a_syntax_error_is_not_blamed_on_an_innocent_line(project):

@@ -13,7 +13,7 @@ import click
 
 from ptxgen.cli.common import FINDING, counted, project, specs_option
 from ptxgen.spec.gates import Targets
-from ptxgen.toolchain import locate, process
+from ptxgen.toolchain import process
 from ptxgen.verify.report import Execution, Report
 from ptxgen.verify.run import verify
 
@@ -99,8 +99,6 @@ def verify_command(context: click.Context, /, specs: tuple[Path, ...], as_json: 
         click.echo(
             "".join(f"{failure}\n\n" for failure in report.failures) + _summary(report, subject.catalog.tables.targets)
         )
-    if report.calls_unchecked and not report.calls:
-        click.echo(f"No NVRTC here matches the ptxas, so no wrapper was compiled; {locate.HOW_TO_GET}.", err=True)
     context.exit(FINDING if report.failures else 0)
 
 

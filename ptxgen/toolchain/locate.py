@@ -12,6 +12,15 @@ HOW_TO_GET = (
     "or put a whole CUDA toolkit on PATH"
 )
 
+# Below a toolkit's or a wheel's folder: on Linux, and on Windows up to CUDA 12, in toolkit 13 and in its wheels.
+_NVRTC = (
+    "lib/libnvrtc.so.*",
+    "lib64/libnvrtc.so.*",
+    "bin/nvrtc64_*_0.dll",
+    "bin/x64/nvrtc64_*_0.dll",
+    "bin/x86_64/nvrtc64_*_0.dll",
+)
+
 
 def _roots() -> list[Path]:
     wheels = [Path(entry) / "nvidia" / part for entry in sys.path for part in ("cu13", "cuda_nvcc", "cuda_nvrtc")]
@@ -27,7 +36,10 @@ def program(name: str) -> Path | None:
 
 
 def nvrtc() -> Path | None:
-    libraries = (
-        path for root in _roots() for lib in ("lib", "lib64") for path in sorted((root / lib).glob("libnvrtc.so.*"))
-    )
-    return next(libraries, None)
+    return next((path for root in _roots() for pattern in _NVRTC for path in sorted(root.glob(pattern))), None)
+
+
+def include_folder(tool: Path) -> Path:
+    """The headers that came with a program or a library, which lies one or two folders below their toolkit's."""
+    above = tool.parent.parent
+    return (above.parent if above.name == "bin" else above) / "include"

@@ -10,7 +10,8 @@ from pathlib import Path
 
 def load(library: Path) -> ctypes.CDLL:
     # NVRTC opens its builtins by name alone, and a wheel's folder is on no search path.
-    for builtins in sorted(library.parent.glob("libnvrtc-builtins.so.*"))[:1]:
+    patterns = ("libnvrtc-builtins.so.*", "nvrtc-builtins64_*.dll")
+    for builtins in sorted(path for pattern in patterns for path in library.parent.glob(pattern))[:1]:
         ctypes.CDLL(str(builtins), ctypes.RTLD_GLOBAL)
     return ctypes.CDLL(str(library))
 

@@ -14,7 +14,7 @@ TIMEOUT = 300.0
 def run(command: Sequence[str | Path], timeout: float = TIMEOUT, feed: str = "") -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
-            command, input=feed, capture_output=True, text=True, errors="replace", timeout=timeout, check=False
+            command, input=feed, capture_output=True, encoding="utf-8", errors="replace", timeout=timeout, check=False
         )
     except subprocess.TimeoutExpired:
         raise InputError.of(f"{command[0]} did not finish within {timeout:g} s") from None

@@ -86,7 +86,7 @@ def _complaint(build: Build, instruction: Instruction, target: str) -> tuple[str
     source = f'#include <{style.prefix}/{instruction.stem}.cuh>\n#line 1 "example"\n{instruction.example}\n'
     # Relocatable code keeps the functions that no kernel calls.
     options = ["-rdc=true", f"-D{style.macro}_EAGER_GATES", f"-I{build.include}", f"-I{bundled.INCLUDE}"]
-    options.append(f"-I{build.compiler.path.parent.parent / 'include'}")
+    options.append(f"-I{locate.include_folder(build.compiler.path)}")
     done = build.compiler.compile(source, target, options)
     if not done.ptx:
         error = re.search(r".*\berror\b.*", done.log)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ptxgen.cxx import availability, calls
 from ptxgen.cxx.lowering import Lowered, Site
@@ -34,6 +35,14 @@ def sites(lowered: Lowered, thorough: bool = False, splicing: bool = True, sampl
                 rows = case.leaf.rows if splicing else [case.rows[combination] for combination in case.everyday]
                 for row in rows if small or not rows else [rng.choice(rows)]:
                     yield Site(Form(case.leaf.variant, row), wrapper, case.leaf, function.header)
+
+
+class Verdict(NamedTuple):
+    """On a batch of calls."""
+
+    failures: list[Failure]
+    passed: int = 0
+    skipped: int = 0  # not tried, since the batch had enough failures
 
 
 @dataclass(frozen=True)
@@ -91,22 +100,25 @@ class Build:
             else (done.ptx, "")
         )
 
-    def failures(self, target: str, batch: Sequence[Site]) -> list[Failure]:
+    def verdict(self, target: str, batch: Sequence[Site]) -> Verdict:
         kernels = [calls.kernel(site, f"form_{n}") for n, site in enumerate(batch)]
         ptx, said = self.compile(self.project.source(kernels), target)
         tool, kind = str(self.compiler), "does not compile"
         if ptx and (ptxas := self.assembler(target)) and not (outcome := ptxas.assemble(ptx, target)).ok:
             tool, kind, said = str(ptxas), "does not assemble", outcome.general or next(iter(outcome.by_line.values()))
         if said and len(batch) > 1:
-            found = self.failures(target, batch[: len(batch) // 2])
-            if len(found) < MAX_FAILURES_PER_BATCH:
-                found += self.failures(target, batch[len(batch) // 2 :])
-            return found or [_failure(kind, batch[0], f"among {len(batch)} calls for {target}", tool, said)]
+            first, rest = self.verdict(target, batch[: len(batch) // 2]), batch[len(batch) // 2 :]
+            has_enough = len(first.failures) >= MAX_FAILURES_PER_BATCH
+            second = Verdict([], skipped=len(rest)) if has_enough else self.verdict(target, rest)
+            if found := first.failures + second.failures:
+                return Verdict(found, first.passed + second.passed, first.skipped + second.skipped)
+            return Verdict([_failure(kind, batch[0], f"among {len(batch)} calls for {target}", tool, said)])
         if said:
-            return [_failure(kind, batch[0], f"{calls.call(batch[0])} for {target}", tool, said)]
+            return Verdict([_failure(kind, batch[0], f"{calls.call(batch[0])} for {target}", tool, said)])
         bodies = readback.kernels(ptx)
         wrong = ((kernel, readback.mismatch(kernel, bodies[kernel.name])) for kernel in kernels if self.inlined)
-        return [_failure("wrong PTX", kernel.site, message, tool) for kernel, message in wrong if message]
+        found = [_failure("wrong PTX", kernel.site, message, tool) for kernel, message in wrong if message]
+        return Verdict(found, len(batch) - len(found))
 
 
 def _failure(kind: str, site: Site, message: str, tool: str, said: str = "") -> Failure:
@@ -122,13 +134,14 @@ def check(builds: Sequence[Build], wanted: Iterable[Site], report: Report, progr
             homes[gate] = next(((n, target) for n, build in enumerate(builds) if (target := build.target(gate))), None)
         if home := homes[gate]:
             planned.setdefault(home, []).append(site)
-            report.calls += 1
         else:
             report.calls_unchecked += 1
     jobs = [(builds[n], target, batch) for (n, target), found in planned.items() for batch in chunks(found, BATCH)]
     causes: dict[object, Failure] = {}
-    for failures in in_parallel("wrappers", lambda job: job[0].failures(job[1], job[2]), jobs, progress):
-        for failure in failures:
+    for verdict in in_parallel("wrappers", lambda job: job[0].verdict(job[1], job[2]), jobs, progress):
+        report.calls += verdict.passed
+        report.calls_unchecked += verdict.skipped
+        for failure in verdict.failures:
             first = causes.get(key := (failure.kind, failure.where, failure.said))
             causes[key] = replace(first, count=first.count + 1) if first else failure
     report.failures += causes.values()

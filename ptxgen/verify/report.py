@@ -70,7 +70,7 @@ class Report:
     excluded: int = 0  # combinations that rules exclude, probed
     waived: int = 0  # verdicts that an exception covers
     calls: int = 0  # wrapper calls compiled, assembled and read back
-    calls_unchecked: int = 0  # those that no compiler given can build
+    calls_unchecked: int = 0  # those that no compiler given can build, and those skipped after several failures
     examples: int = 0  # compiled and assembled
     examples_unchecked: list[str] = field(default_factory=list)  # instructions whose example no tool given can build
     run: Execution | None = None

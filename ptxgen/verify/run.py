@@ -8,9 +8,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ptxgen.cxx.lowering import Lowered
 from ptxgen.emit import tree
-from ptxgen.errors import InputError
+from ptxgen.errors import InputError, listing
 from ptxgen.run.runner import KERNEL_SECONDS, Runner
 from ptxgen.spec.catalog import forms_by_id
 from ptxgen.toolchain import locate, process
@@ -20,6 +19,8 @@ from ptxgen.verify import examples, execution, headers
 from ptxgen.verify.gates import GateCheck
 from ptxgen.verify.report import Progress, Report
 from ptxgen.verify.subject import Subject
+
+_GATES_ALONE = "--stage gates needs ptxas alone"
 
 
 def verify(
@@ -65,9 +66,17 @@ def verify(
         if set(stages) != {"gates"}:
             compilers = [Nvrtc(path, timeout) for path in nvrtc or filter(None, [locate.nvrtc()])]
             compilers.sort(key=lambda compiler: compiler.release, reverse=True)
-        if not compilers and ("gates" not in stages or "run" in stages):
-            raise InputError.of(f"no NVRTC was found; {locate.HOW_TO_GET}, or give --nvrtc PATH")
+            if not compilers:
+                raise InputError.of(f"no NVRTC was found; {locate.HOW_TO_GET}, or give --nvrtc PATH; {_GATES_ALONE}")
         instructions = [one.instruction for one in lowered]
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ptxgen-")))
+        builds = [headers.Build(project, compiler, assemblers, scratch / "include") for compiler in compilers]
+        gates = (gate for instruction in instructions for gate in instruction.gates)
+        if "wrappers" in stages and not any(build.target(gate) for gate in gates for build in builds):
+            raise InputError.of(
+                f"no wrapper can be checked with {listing(map(str, [*compilers, *assemblers]), 'and')}; give an --nvrtc"
+                f" that has these forms and a --ptxas that is at least as new; {_GATES_ALONE}"
+            )
         report = Report(list(map(str, assemblers)), len(forms_by_id(instructions)))
         if "gates" in stages:
             only = [project.target(name) for name in targets]
@@ -77,29 +86,14 @@ def verify(
             GateCheck(instructions, project.templates, thorough, only, sample).run(assemblers, report, progress)
         report.tools += map(str, compilers)
         if "wrappers" in stages:
-            _check_wrappers(project, lowered, compilers, assemblers, sample, thorough, report, progress)
+            tree.synchronise(scratch, examples.headers_for(project, lowered), (), check=False)
+            splicing = compilers[0].splices
+            sites = (site for one in lowered for site in headers.sites(one, thorough, splicing, bool(sample)))
+            headers.check(builds, sites, report, progress)
+            examples.check(builds, instructions, report, progress)
         if "run" in stages:
             target = execution.target_of(project, runner) if runner and not targets else project.target(targets[0])
             folder = build_only or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ptxgen-")))
             execution.build(project, lowered, compilers[0], assemblers, target, folder, sample, thorough, progress)
             execution.execute(folder, runner, report, progress)
     return report
-
-
-def _check_wrappers(
-    project: Subject,
-    lowered: Sequence[Lowered],
-    compilers: Sequence[Nvrtc],
-    assemblers: Sequence[Ptxas],
-    sample: int | None,
-    thorough: bool,
-    report: Report,
-    progress: Progress,
-) -> None:
-    with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
-        tree.synchronise(Path(folder), examples.headers_for(project, lowered), (), check=False)
-        builds = [headers.Build(project, compiler, assemblers, Path(folder, "include")) for compiler in compilers]
-        splicing = all(compiler.splices for compiler in compilers[:1])
-        sites = (site for one in lowered for site in headers.sites(one, thorough, splicing, bool(sample)))
-        headers.check(builds, sites, report, progress)
-        examples.check(builds, [one.instruction for one in lowered], report, progress)
