@@ -11,6 +11,8 @@ from typing import Any
 from ptxgen import bundled
 from ptxgen.errors import InputError, Location, Problems, unknown
 
+SETTINGS_FILES = ("ptxgen.toml", "pyproject.toml")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -51,9 +53,30 @@ def settings_file(start: Path = Path()) -> Path | None:
         folder = start.joinpath(*[".."] * depth)
         if (folder / "ptxgen.toml").is_file():
             return folder / "ptxgen.toml"
-        if (folder / "pyproject.toml").is_file() and b"tool.ptxgen" in (folder / "pyproject.toml").read_bytes():
+        if (folder / "pyproject.toml").is_file() and _has_our_table(folder / "pyproject.toml"):
             return folder / "pyproject.toml"
     return None
+
+
+def _has_our_table(pyproject: Path) -> bool:
+    """A file that names the table and cannot be parsed counts, so that reading it reports the mistake."""
+    if "ptxgen" not in (text := _text(pyproject)):
+        return False
+    import tomllib
+
+    try:
+        tools = tomllib.loads(text).get("tool")
+    except ValueError:
+        return "tool.ptxgen" in text
+    return isinstance(tools, dict) and "ptxgen" in tools
+
+
+def _text(path: Path) -> str:
+    """A byte that is not UTF-8 is kept, so it does no harm in a comment."""
+    content = path.read_bytes()
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", "replace")
+    return content.decode("utf-8-sig", "surrogateescape")
 
 
 def read(path: Path, folder: Path | None = None) -> Settings:
@@ -62,11 +85,7 @@ def read(path: Path, folder: Path | None = None) -> Settings:
 
     folder = folder or path.parent
     try:
-        content = path.read_bytes()
-        text = content.decode(
-            "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-        )
-        table = tomllib.loads(text)
+        table = tomllib.loads(text := _text(path))
     except (OSError, ValueError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise InputError.of(
@@ -74,6 +93,8 @@ def read(path: Path, folder: Path | None = None) -> Settings:
         ) from None
     if path.name == "pyproject.toml":
         table = table.get("tool", {}).get("ptxgen", {})
+        if not isinstance(table, dict):
+            raise InputError.of("tool.ptxgen should be a table, written [tool.ptxgen]", Location(str(path)))
     if isinstance(table.get("lint"), dict):
         table |= {f"lint-{key}": value for key, value in table.pop("lint").items()}
     defaults = {field.name.replace("_", "-"): field for field in fields(Settings)}

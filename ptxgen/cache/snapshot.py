@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ptxgen import bundled
-from ptxgen.folders import contents, is_instruction, is_yaml
+from ptxgen.folders import contents, includable, is_input, is_instruction
 from ptxgen.settings import Settings
 
 # The libraries whose release can change a result, each with its file that states the release.
@@ -24,7 +24,7 @@ class Snapshot:
         self._digests: dict[str, str] = {}
         self._states: dict[str, object] = {}  # of each file, before it was read
         self.code = digest(sys.version, *(self._add(path) for path in _code()))
-        templates = (path for folder in (*settings.templates, bundled.TEMPLATES) for path in contents(folder).files)
+        templates = (path for folder in (*settings.templates, bundled.TEMPLATES) for path in includable(folder).files)
         shared = list(templates)
         self.specs: list[str] = []  # the files of instructions, and their folders, which stand for their names
         for folder in dict.fromkeys((bundled.SPECS, *settings.folders)):
@@ -34,7 +34,7 @@ class Snapshot:
                 self._add(spec)
             self._digests[str(folder)] = digest(specs)
             self.specs += [str(folder), *specs]
-            shared += (path for path in files if not files[path] and _is_table(path, folder))
+            shared += (path for path in files if not files[path] and is_input(path, folder))
         # What every result depends on: the code, the templates and the tables.
         self.shared = digest(self.code, [(str(path), self._add(str(path))) for path in shared])
 
@@ -62,11 +62,6 @@ class Snapshot:
 def digest(*values: object) -> str:
     """Of strings, numbers, and lists and tuples of them."""
     return hashlib.sha256(ascii(values).encode()).hexdigest()
-
-
-def _is_table(path: Path, folder: Path) -> bool:
-    """The JSON files at the top of a specs folder are records of runs on a GPU."""
-    return is_yaml(path) or (path.suffix == ".json" and path.parent == folder)
 
 
 class _State(NamedTuple):

@@ -21,10 +21,11 @@ from ptxgen.diff.changes import KINDS, UNCLASSIFIED, Change, Diff
 from ptxgen.diff.sources import Side
 from ptxgen.emit import portable
 from ptxgen.errors import InputError, Problem, listing
-from ptxgen.folders import contents, is_yaml
+from ptxgen.folders import contents, includable, is_input
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.match.spellings import Spellings
 from ptxgen.settings import Settings
+from ptxgen.source import mentions
 from ptxgen.spec import document
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.gates import Targets
@@ -66,7 +67,7 @@ def diff(
 
 
 class _Review:
-    """Takes the causes one at a time. Specs are compared under the new settings, and templates with the new specs."""
+    """Takes the causes one at a time. Specs are compared under the new settings, all else with the new specs."""
 
     def __init__(self, old: Side, new: Side, opener: Opener, out: Path, progress: Callable[[str], None]) -> None:
         self.old, self.new, self.opener, self.out, self.progress = old, new, opener, out, progress
@@ -84,13 +85,13 @@ class _Review:
         yield from shared.of_settings(was, now)
         yield from self._of_specs()
         yield from self._of_templates()
+        yield from self._of_sources()
 
-    def _open(self, side: Side, stems: Iterable[str], templates: tuple[Path, ...], out: str) -> Subject:
+    def _open(self, side: Side, stems: Iterable[str], out: str) -> Subject:
         settings = replace(
             self.new.settings,
             out=self.out / out,
             only=tuple(stem for stem in side.catalog.stems if stem in stems),
-            templates=templates,
             targets=(),
             single_header=None,
             used_by=(),
@@ -114,8 +115,7 @@ class _Review:
     def _of_specs(self) -> Iterator[Change]:
         if not (stems := self._affected()) and not self.portable_edited:
             return
-        templates = self.new.settings.templates
-        old, new = self._open(self.old, stems, templates, "old"), self._open(self.new, stems, templates, "new")
+        old, new = self._open(self.old, stems, "old"), self._open(self.new, stems, "new")
         explained = {"": list(self._of_shared_files())}
         for number, stem in enumerate(sorted(stems), 1):
             self.progress(f"comparing {number}/{len(stems)}: {stem}")
@@ -224,13 +224,33 @@ class _Review:
             yield from self._of_template_folders(was, now)
 
     def _of_template_folders(self, old: tuple[Path, ...], new: tuple[Path, ...]) -> Iterator[Change]:
-        outs = []
-        for side, templates in ((self.old, old), (self.new, new)):
-            self.progress(f"rendering with the templates of {side.name}")
-            outs.append(Path(tempfile.mkdtemp(dir=self.out.parent)))
-            with self.old.blamed(), self.new.blamed():
-                self._open(self.new, self._selected(self.new), templates, str(outs[-1])).render()
+        self.progress("rendering with the templates of each side")
+        outs = (self._rendered(templates, self.new.used_by) for templates in (old, new))
         yield from rendered.unclassified("templates", rendered.differences(*outs))
+
+    def _of_sources(self) -> Iterator[Change]:
+        """With `used-by`, the sources decide which functions are rendered."""
+        if _sources(self.old) == _sources(self.new):
+            return
+        self.progress("rendering for the sources of each side")
+        outs = (self._rendered(self.new.settings.templates, side.used_by) for side in (self.old, self.new))
+        cause = "The sources of `used-by` call other functions."
+        yield from rendered.unclassified("settings", rendered.differences(*outs), cause)
+
+    def _rendered(self, templates: tuple[Path, ...], used_by: tuple[Path, ...]) -> Path:
+        """A folder with the output that the new side has with these templates and sources."""
+        out, single = Path(tempfile.mkdtemp(dir=self.out.parent)), self.new.settings.single_header
+        settings = replace(
+            self.new.settings,
+            out=out,
+            only=(),
+            single_header=out / single.name if single else None,
+            templates=templates,
+            used_by=used_by,
+        )
+        with self.old.blamed(), self.new.blamed():
+            self.opener(settings, self.new.catalog).render()
+        return out
 
 
 def _placed(side: Side, in_one_place: bool) -> Settings:
@@ -265,14 +285,14 @@ def _spec_files(catalog: Catalog) -> dict[str, tuple[str, bytes]]:
 
 
 def _table_files(side: Side) -> list[Path]:
-    """Every YAML file that is neither an instruction's spec nor the portable layer's table, whatever it is for."""
+    """Every input in a specs folder that is neither an instruction's spec nor the portable layer's table."""
     catalog = side.catalog
     known = {path.resolve() for path in (*map(catalog.path, catalog.stems), *catalog.portable_files)}
     folders = catalog.folders
     if not side.own_bundle:
         folders = (bundled.SPECS / "tables", bundled.SPECS / "find", *folders)
-    files = (path for folder in folders for path in contents(folder).files)
-    return [path for path in files if is_yaml(path) and path.resolve() not in known]
+    files = (path for folder in folders for path in contents(folder).files if is_input(path, folder))
+    return [path for path in files if path.resolve() not in known]
 
 
 def _named(files: Iterable[Path]) -> list[tuple[str, bytes]]:
@@ -281,7 +301,14 @@ def _named(files: Iterable[Path]) -> list[tuple[str, bytes]]:
 
 def _templates(folders: Sequence[Path]) -> dict[Path, bytes]:
     """By name. A file in an earlier folder hides those in later ones."""
-    return {path.relative_to(folder): _content(path) for folder in reversed(folders) for path in contents(folder).files}
+    return {
+        path.relative_to(folder): _content(path) for folder in reversed(folders) for path in includable(folder).files
+    }
+
+
+def _sources(side: Side) -> list[tuple[str, bytes]]:
+    with side.blamed():
+        return sorted(_named(mentions.read(side.used_by).sources))
 
 
 def _snippets_using(catalog: Catalog, stems: Iterable[str], used: Iterable[str]) -> Iterator[str]:

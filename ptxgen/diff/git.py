@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from ptxgen.errors import InputError
-from ptxgen.folders import contents
+from ptxgen.folders import includable
 from ptxgen.toolchain.process import TIMEOUT
 
 _FOLDER, _LINK, _SUBMODULE = b"040000", b"120000", b"160000"
@@ -80,6 +80,23 @@ class Repository:
         )
 
 
+def tracked_files(folder: Path, names: Sequence[str]) -> list[Path]:
+    """The files with one of these names that git tracks in the folder or below it."""
+    patterns = (f":(glob)**/{name}" for name in names)
+    listed = Repository.around(folder).run("-C", str(folder.resolve()), "ls-files", "-z", "--", *patterns)
+    return [folder / os.fsdecode(path) for path in listed.split(b"\0")[:-1]]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to take from a folder."""
+
+    wants: Callable[[Path], bool] = lambda file: True
+    hidden: bool = False  # also what has a name that starts with a dot
+    # False passes over links to folders, and submodules that are not checked out, as a search for sources does.
+    every_folder: bool = True
+
+
 @dataclass(frozen=True)
 class _Entry:
     mode: bytes
@@ -103,44 +120,60 @@ class Revision:
             entries[os.fsdecode(name)] = _Entry(mode, identity.decode())
         return entries
 
-    def copy(self, path: PurePosixPath, to: Path, wanted: Callable[[Path], bool]) -> None:
-        """Writes the file at `path`, or the `wanted` files below it, as plain files at `to`. It may not exist."""
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        """The names in each folder."""
+        children: dict[str, list[str]] = {}
+        for path in self._entries.keys() - {"."}:
+            folder, _, name = path.rpartition("/")
+            children.setdefault(folder or ".", []).append(name)
+        return children
+
+    def copy(self, path: PurePosixPath, to: Path, selection: Selection) -> None:
+        """Writes the file at `path`, or the selected files below it, as plain files at `to`. It may not exist."""
         blobs: dict[Path, str] = {}
-        self._collect(path, to, wanted, blobs, frozenset())
-        for file, content in zip(blobs, self._read(list(blobs.values())), strict=True):
+        self._collect(path, to, selection, blobs, frozenset())
+        for file, content in zip(blobs, self._read(list(blobs.values())) if blobs else (), strict=True):
             _write(file, content)
 
     def _collect(
         self,
         path: PurePosixPath,
         to: Path,
-        wanted: Callable[[Path], bool],
+        selection: Selection,
         blobs: dict[Path, str],
         entered: frozenset[PurePosixPath],
     ) -> None:
         """Adds the files that git holds to `blobs`. `entered` has the folders on the way here, which ends a loop."""
         place = self._follow(path)
         if isinstance(place, Path):
-            _copy_from_disk(place, to, wanted)
+            _copy_from_disk(place, to, selection)
         elif submodule := next((above for above in (place, *place.parents) if self._is(above, _SUBMODULE)), None):
-            self._submodule(submodule).copy(place.relative_to(submodule), to, wanted)
+            self._submodule(submodule).copy(place.relative_to(submodule), to, selection)
         elif self._is(place, _FOLDER):
             if place not in entered:
-                for name in self._names_in(place):
-                    self._collect(place / name, to / name, wanted, blobs, entered | {place})
-        elif wanted(to) and str(place) in self._entries:
+                for name in self._names_in(place, selection):
+                    self._collect(place / name, to / name, selection, blobs, entered | {place})
+        elif selection.wants(to) and str(place) in self._entries:
             blobs[to] = self._entries[str(place)].identity
-        elif wanted(to) and self._is(path, _LINK):
+        elif selection.wants(to) and self._is(path, _LINK):
             raise InputError.of(f"in {self.commit[:12]}, {path} is a link to {place}, which that revision lacks")
 
     def _is(self, path: PurePosixPath, mode: bytes) -> bool:
         return (entry := self._entries.get(str(path))) is not None and entry.mode == mode
 
-    def _names_in(self, folder: PurePosixPath) -> list[str]:
-        """Without hidden ones, which no render reads."""
-        start = "" if folder == _ROOT else f"{folder}/"
-        below = (path.removeprefix(start) for path in self._entries if path.startswith(start))
-        return [name for name in below if "/" not in name and not name.startswith(".")]
+    def _names_in(self, folder: PurePosixPath, selection: Selection) -> Iterator[str]:
+        for name in sorted(self._children.get(str(folder), ())):
+            path = folder / name
+            if name.startswith(".") and not selection.hidden:
+                continue
+            is_unwanted_link = self._is(path, _LINK) and not selection.wants(Path(name))
+            is_absent_submodule = self._is(path, _SUBMODULE) and not self._is_checked_out(path)
+            if selection.every_folder or not (is_unwanted_link or is_absent_submodule):
+                yield name
+
+    def _is_checked_out(self, submodule: PurePosixPath) -> bool:
+        return (self.repository.top / submodule / ".git").exists()
 
     def _follow(self, path: PurePosixPath) -> PurePosixPath | Path:
         """The path without links on the way; or a `Path` on disk, where a link leaves the repository."""
@@ -157,10 +190,9 @@ class Revision:
         raise InputError.of(f"in {self.commit[:12]}, the links to {path} form a loop")
 
     def _submodule(self, path: PurePosixPath) -> Revision:
-        folder = self.repository.top / path
-        if not (folder / ".git").exists():
+        if not self._is_checked_out(path):
             raise InputError.of(f"the submodule {path} is not checked out; run `git submodule update --init`")
-        return Revision(Repository.around(folder), self._entries[str(path)].identity)
+        return Revision(Repository.around(self.repository.top / path), self._entries[str(path)].identity)
 
     def _read(self, identities: list[str]) -> Iterator[bytes]:
         output = self.repository.run("cat-file", "--batch", feed="".join(f"{name}\n" for name in identities).encode())
@@ -173,10 +205,10 @@ class Revision:
             yield output[start : position - 1]
 
 
-def _copy_from_disk(source: Path, to: Path, wanted: Callable[[Path], bool]) -> None:
+def _copy_from_disk(source: Path, to: Path, selection: Selection) -> None:
     """git knows no earlier state of what lies outside the repository, so today's stands in."""
-    for file in contents(source).files if source.is_dir() else [source]:
-        if wanted(copy := to / file.relative_to(source)):
+    for file in includable(source).files if source.is_dir() else [source]:
+        if selection.wants(copy := to / file.relative_to(source)):
             try:
                 _write(copy, file.read_bytes())
             except OSError as error:

@@ -1,31 +1,38 @@
-"""One side of a comparison: a project's specs, templates and settings, on disk or as a git revision has them."""
+"""One side of a comparison: all that a project's render reads, on disk or as a git revision has them."""
 
 from __future__ import annotations
 
+import operator
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from ptxgen import bundled
-from ptxgen.diff.git import Repository, Revision
+from ptxgen.diff.git import Repository, Revision, Selection
 from ptxgen.errors import InputError, Problem
-from ptxgen.folders import contents, is_yaml
+from ptxgen.folders import contents, is_input, is_yaml
 from ptxgen.match.catalog import CheckedCatalog
-from ptxgen.settings import Settings, read, settings_file
+from ptxgen.settings import SETTINGS_FILES, Settings, read, settings_file
+from ptxgen.source import files, mentions
 
 # A folder that has all of these is a copy of ptxgen's own specs, and a row that it lacks was removed.
 _BASE_TABLES = ("targets.yaml", "types.yaml", "modifiers.yaml")
-_SETTINGS_FILES = ("ptxgen.toml", "pyproject.toml")
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
-    settings: Settings  # with the paths at which this side's files can be read
+    settings: Settings  # with the paths at which this side's specs and templates can be read
     copy: Path | None = None  # where a revision's files were unpacked
+    unpacked_sources: tuple[Path, ...] = ()
+
+    @property
+    def used_by(self) -> tuple[Path, ...]:
+        """Where this side's state of the sources that the setting names can be read."""
+        return self.unpacked_sources or self.settings.used_by
 
     @property
     def own_bundle(self) -> Path | None:
@@ -143,9 +150,11 @@ def _of_revision(name: str, present: Settings, flags: dict[str, object], copy: P
         if not _has_specs(unpacked) and (inside or not folder.is_dir()):
             where = inside or os.path.relpath(folder, repository.top)
             raise InputError.of(f"{revision} has no spec files in {where}; name their folder with --specs")
-    return Side(
+    side = Side(
         name, replace(settings, specs=folders, templates=tuple(map(unpacker.templates, settings.templates))), copy
     )
+    with side.blamed():
+        return replace(side, unpacked_sources=unpacker.sources(settings.used_by))
 
 
 @dataclass(frozen=True)
@@ -167,8 +176,8 @@ class _Unpacker:
         """From the nearest settings file that the revision has, with the paths that it means in the working tree."""
         here = self._inside(Path())
         for folder in (here, *here.parents) if here else ():
-            for name in _SETTINGS_FILES:
-                self.revision.copy(folder / name, self.copy / folder / name, lambda file: file.name in _SETTINGS_FILES)
+            for name in SETTINGS_FILES:
+                self.revision.copy(folder / name, self.copy / folder / name, Selection())
             if (path := settings_file(self.copy / folder)) and path.parent == self.copy / folder:
                 return read(path, self.revision.repository.top / folder)
         outer = settings_file()
@@ -178,7 +187,7 @@ class _Unpacker:
         if (inside := self._inside(folder)) is None:
             return folder
         (self.copy / inside).mkdir(parents=True, exist_ok=True)
-        self.revision.copy(inside, self.copy / inside, is_yaml)
+        self.revision.copy(inside, self.copy / inside, Selection(lambda file: is_input(file, self.copy / inside)))
         if inside.parts and _is_bundle(self.copy / inside):
             self.templates(self.revision.repository.top / inside.parent / "templates")
         return self.copy / inside
@@ -187,5 +196,34 @@ class _Unpacker:
         if (inside := self._inside(folder)) is None:
             return folder
         (self.copy / inside).mkdir(parents=True, exist_ok=True)
-        self.revision.copy(inside, self.copy / inside, lambda file: True)
+        self.revision.copy(inside, self.copy / inside, Selection(hidden=True))
         return self.copy / inside
+
+    def sources(self, used_by: Sequence[Path]) -> tuple[Path, ...]:
+        """With the files that they include, which may have any ending and lie anywhere. Each round finds more."""
+        names: set[str] = set()
+        tried: set[Path] = set()
+        while True:
+            found = mentions.read(unpacked := tuple(self._source(path, names) for path in used_by))
+            folders = {path.parent for path in found.sources}
+            included = {Path(os.path.normpath(folder / name)) for folder in folders for name in found.includes} - tried
+            if not included:
+                return unpacked
+            names |= {path.name for path in included}
+            tried |= included
+            for path in (path for path in included if path.is_relative_to(self.copy)):
+                inside = PurePosixPath(path.relative_to(self.copy).as_posix())
+                with suppress(InputError):  # a render also passes over an include that leads nowhere
+                    self.revision.copy(inside, path, Selection(partial(operator.eq, path)))
+
+    def _source(self, path: Path, included_names: set[str]) -> Path:
+        """Today's state stands in for what git does not track, such as a file that the build generates."""
+        if (inside := self._inside(path)) is None:
+            return path
+        to = self.copy / inside
+
+        def is_source(file: Path) -> bool:
+            return file == to or file.suffix.lower() in files.SUFFIXES or file.name in included_names
+
+        self.revision.copy(inside, to, Selection(is_source, hidden=True, every_folder=False))
+        return to if to.exists() else path

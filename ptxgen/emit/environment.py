@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import jinja2
@@ -17,6 +17,7 @@ from ptxgen.cxx import asm, availability, names
 from ptxgen.emit import text
 from ptxgen.emit.overrides import check as check_overrides
 from ptxgen.errors import InputError, Location, listing
+from ptxgen.folders import includable
 
 
 def _code(lines: Sequence[str], indent: int) -> str:
@@ -38,6 +39,23 @@ class _CompiledTemplates(jinja2.BytecodeCache):
         self._store.put(digest(self._code, bucket.key, bucket.checksum), bucket.bytecode_to_string())
 
 
+class _Loader(jinja2.FileSystemLoader):
+    """Reads only the files that the cache, the depfile and `diff` watch."""
+
+    def __init__(self, overrides: Sequence[Path]) -> None:
+        super().__init__([*overrides, bundled.TEMPLATES], encoding="utf-8-sig")
+        self._watched = {path.resolve() for folder in overrides for path in includable(folder).files}
+
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        source, filename, is_current = super().get_source(environment, template)
+        if not Path(filename).is_relative_to(bundled.TEMPLATES) and Path(filename).resolve() not in self._watched:
+            raise InputError.of(
+                "ptxgen would not notice an edit of this file; put a link to the file itself in the templates folder",
+                Location(filename),
+            )
+        return source, filename, is_current
+
+
 class Templates:
     """The bundled templates; a file at the same relative path in one of `overrides` takes its place."""
 
@@ -47,7 +65,7 @@ class Templates:
                 raise InputError.of(f"the templates folder {str(folder)!r} does not exist")
         self._overrides = overrides
         self._environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader([*overrides, bundled.TEMPLATES], encoding="utf-8-sig"),
+            loader=_Loader(overrides),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,

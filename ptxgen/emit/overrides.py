@@ -10,11 +10,11 @@ import jinja2.meta
 
 from ptxgen import bundled
 from ptxgen.errors import InputError, Location, Problems, unknown
-from ptxgen.folders import contents
+from ptxgen.folders import contents, includable
 
 
 def _by_name(folder: Path) -> dict[str, Path]:
-    return {path.relative_to(folder).as_posix(): path for path in contents(folder).files}
+    return {path.relative_to(folder).as_posix(): path for path in includable(folder).files}
 
 
 def check(folders: Sequence[Path], environment: jinja2.Environment) -> None:
@@ -35,7 +35,8 @@ def check(folders: Sequence[Path], environment: jinja2.Environment) -> None:
 
     base_names = {path.name for path in known.values()}
     problems = Problems()
-    for name, path in unread:
+    visible = {path for folder in folders for path in contents(folder).files}
+    for name, path in (entry for entry in unread if entry[1] in visible):
         misplaced = path.name in base_names or f"{name}.j2" in known or f"{name.rpartition('.')[0]}.j2" in known
         if misplaced or (path.suffix.lower() == ".j2" and not has_computed_include):
             namesakes = [other for other in known if known[other].name == path.name]
