@@ -1,18 +1,19 @@
+# The first two always run: pre-commit tells no hook of a deleted file, and any file may be an input.
 - id: ptxgen-check
   name: ptxgen render --check
   description: Fails if the rendered headers and docs are older than their specs.
-  entry: ptxgen render --check
+  entry: ptxgen render --all-projects --check
   language: python
   pass_filenames: false
-  files: \.(ya?ml|toml|j2|cuh|rst|inc|json)$
+  always_run: true
 
 - id: ptxgen-render
   name: ptxgen render
   description: Renders the headers and docs again.
-  entry: ptxgen render
+  entry: ptxgen render --all-projects
   language: python
   pass_filenames: false
-  files: \.(ya?ml|toml|j2|cuh|rst|inc|json)$
+  always_run: true
 
 - id: ptxgen-lint
   name: ptxgen lint

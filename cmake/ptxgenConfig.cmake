@@ -41,7 +41,7 @@ find_program(PTXGEN_EXECUTABLE ptxgen
 
 function(_ptxgen_run result)
   execute_process(COMMAND ${PTXGEN_EXECUTABLE} render ${ARGN} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors OUTPUT_STRIP_TRAILING_WHITESPACE)
+    RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors OUTPUT_STRIP_TRAILING_WHITESPACE ENCODING UTF-8)
   if(NOT status EQUAL 0)
     # A plain message keeps `file:line:column: error:` on one line, where editors can follow it.
     message("${errors}")
@@ -52,13 +52,32 @@ function(_ptxgen_run result)
   set(${result} "${output}" PARENT_SCOPE)
 endfunction()
 
+# The headers in `out` that ptxgen wrote. Others may lie beside them, and `ninja clean` deletes whatever is named here.
+function(_ptxgen_rendered_headers result out)
+  _ptxgen_run(headers ${ARGN} --list-headers)
+  string(REPLACE "\n" ";" headers "${headers}")
+  set(${result} "${headers}" PARENT_SCOPE)
+
+  # The list is made again when a header or a spec comes or goes, and when the settings change.
+  file(GLOB_RECURSE watched CONFIGURE_DEPENDS "${out}/include/*.cuh")
+  _ptxgen_run(inputs ${ARGN} --list-inputs)
+  string(REPLACE "\n" ";" inputs "${inputs}")
+  foreach(input IN LISTS inputs)
+    if(IS_DIRECTORY "${input}")
+      file(GLOB_RECURSE watched FOLLOW_SYMLINKS CONFIGURE_DEPENDS "${input}/*.yaml" "${input}/*.yml")
+    elseif(input MATCHES "[.]toml$")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${input}")
+    endif()
+  endforeach()
+endfunction()
+
 # A build step that renders when something in its depfile has changed.
 function(_ptxgen_render_on_change name out)
   set(stamp "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.ptxgen")
   # Ninja must know which headers the step may rewrite, to recompile their users in the same run.
   set(headers "")
   if(CMAKE_GENERATOR MATCHES "Ninja")
-    file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${out}/include/*.cuh")
+    _ptxgen_rendered_headers(headers "${out}" ${ARGN})
   endif()
   # Ninja would run a step that has no plain input a second time, so this file is one.
   add_custom_command(OUTPUT "${stamp}" BYPRODUCTS ${headers}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ptxgen import bundled
 from ptxgen.errors import InputError
-from ptxgen.folders import contents, is_yaml
+from ptxgen.folders import contents, includable, is_input, is_yaml
 from ptxgen.settings import Settings, settings_file
 
 
@@ -20,15 +20,26 @@ def inputs(settings: Settings) -> list[Path]:
         found.append(path)
     for folder in (bundled.SPECS / "tables", *settings.folders):
         specs = contents(folder)
-        found += [*specs.folders, *filter(is_yaml, specs.files)]
+        found += [*specs.folders, *(path for path in specs.files if is_input(path, folder))]
     for folder in (*settings.templates, bundled.TEMPLATES):
-        templates = contents(folder)
+        templates = includable(folder)
         found += [*templates.folders, *templates.files]
-    found += sources(settings.used_by)
+    found += _sources(settings.used_by)
     return list(dict.fromkeys(map(_absolute, found)))
 
 
-def sources(used_by: Sequence[Path]) -> list[Path]:
+def roots(settings: Settings) -> list[Path]:
+    """The same in short: the folders of specs and templates, and each input that is no YAML or `.j2` file in them."""
+    found = [*filter(None, [settings_file()]), *settings.folders, *settings.templates]
+    for folder in settings.folders:
+        found += [path for path in contents(folder).files if is_input(path, folder) and not is_yaml(path)]
+    for folder in settings.templates:
+        found += [path for path in includable(folder).files if path.suffix != ".j2" and path.exists()]
+    found += [path for path in _sources(settings.used_by) if not path.is_dir()]
+    return [path.resolve() for path in found]
+
+
+def _sources(used_by: Sequence[Path]) -> list[Path]:
     """What `--used-by` reads. A folder counts if it has a source below it, so the output's does not."""
     if not used_by:
         return []

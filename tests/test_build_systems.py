@@ -120,3 +120,38 @@ def test_find_package_with_a_version(asked, found, tmp_path):
     )
     log = run(toolchains.tool("cmake"), "-S", tmp_path, "-B", tmp_path / "b", f"-Dptxgen_DIR={ptxgen.get_cmake_dir()}")
     assert f"found={found}" in log
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_cleaning_leaves_the_headers_that_were_written_by_hand(generator, tmp_path):
+    cmake, build, folder = toolchains.tool("cmake"), tmp_path / "build", tmp_path / "include/mylib/ptx"
+    commands.ptxgen("init", tmp_path, "--namespace", "mylib::ptx")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.21)\nproject(mylib NONE)\nfind_package(ptxgen CONFIG REQUIRED)\n"
+        "ptxgen_render(own OUT ${CMAKE_CURRENT_SOURCE_DIR})\n"
+    )
+    folder.mkdir(parents=True)
+    by_hand = [folder.parent / "scan.cuh", folder / "reduce.cuh"]
+    for header in by_hand:
+        header.write_text("// written by hand\n")
+    environment = os.environ | {"PYTHONPATH": str(toolchains.ROOT)}
+    found = [
+        f"-Dptxgen_DIR={ptxgen.get_cmake_dir()}",
+        f"-DPTXGEN_EXECUTABLE={Path(sys.executable).with_name('ptxgen')}",
+    ]
+    run(cmake, "-G", generator, "-S", tmp_path, "-B", build, *found, env=environment)
+
+    def clean():
+        run(cmake, "--build", build, "--target", "clean", env=environment)
+        assert [header.read_text() for header in by_hand] == ["// written by hand\n"] * len(by_hand)
+        run(cmake, "--build", build, env=environment)
+        assert (folder / "lane_rank.cuh").exists()
+
+    run(cmake, "--build", build, env=environment)
+    clean()
+    run(cmake, "--build", build, env=environment)
+    # A header that was rendered is taken over, and its spec deleted.
+    by_hand.append(folder / "wait_until.cuh")
+    by_hand[-1].write_text("// written by hand\n")
+    (tmp_path / "specs/wait_until.yaml").unlink()
+    clean()

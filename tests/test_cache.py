@@ -96,6 +96,47 @@ def test_an_edit_gives_what_it_gives_without_a_cache(change, folder, monkeypatch
     assert after != before and after == results()
 
 
+def point(link, target):
+    Path(link).unlink(missing_ok=True)
+    Path(link).symlink_to(target)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("rst/.licence", lambda: write("mine/rst/.licence", "NEW")),
+        (".shared/licence.txt", lambda: write("mine/.shared/licence.txt", "NEW")),
+        (".absent", lambda: write("mine/.absent", "NEW")),
+        ("chosen/licence.txt", lambda: point("mine/chosen", "new")),
+    ],
+)
+def test_any_file_that_a_template_includes_counts(folder, name, change):
+    for path in ("rst/.licence", ".shared/licence.txt", "old/licence.txt"):
+        write(f"mine/{path}", "OLD")
+    write("mine/new/licence.txt", "NEW")
+    point("mine/chosen", "old")
+    point("mine/old/loop", "..")
+    write(f"mine/{PAGE}", f'{{% include "{name}" ignore missing %}}')
+    assert commands.ptxgen("render").exit_code == 0
+    change()
+    assert commands.ptxgen("render", "--check").exit_code == 1
+    commands.ptxgen("render", "--depfile", "rule.d")
+    assert any("NEW" in page.read_text() for page in Path("generated/docs").rglob("popc.rst"))
+    assert f"{Path('mine', name).resolve()}:" in Path("rule.d").read_text()
+    assert str(Path("mine", name).resolve()) in commands.ptxgen("render", "--list-inputs").stdout.splitlines()
+
+
+def test_a_template_cannot_include_what_is_not_watched(folder):
+    point("mine/top", "..")
+    write("LICENSE", "text")
+    write(f"mine/{PAGE}", '{% include "top/LICENSE" %}')
+    result = commands.ptxgen("render")
+    assert result.exit_code == 2 and "put a link to the file itself" in result.stderr
+    point("mine/LICENSE", "../LICENSE")
+    write(f"mine/{PAGE}", '{% include "LICENSE" %}')
+    assert commands.ptxgen("render").exit_code == 0
+
+
 def test_the_cache_saves_the_work_and_keeps_the_warnings(folder, monkeypatch):
     edit(Path("specs/frob.yaml"), "pure", "stateful")
     first = results()

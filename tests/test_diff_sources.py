@@ -10,6 +10,7 @@ from ptxgen import Change, Diff, Project, Settings, bundled
 from ptxgen.diff import report
 from tests.commands import commit_all, edit, git, ptxgen
 from tests.specs import POPC
+from tests.test_cache import record_a_run, write
 from tests.toolchains import ROOT
 
 REMOVED = "popc: removed, 1 form where type=b64"
@@ -55,6 +56,52 @@ def test_an_edit_of_a_template_is_shown_as_an_excerpt(repository):
     edit(Path("specs/popc.yaml"), "b32 b64", "b32")
     commit_all(repository)
     assert kinds("HEAD~1", "HEAD") == [("popc", "removed"), ("templates", "unclassified")]
+
+
+def test_a_hidden_file_that_a_template_includes_counts(repository):
+    write("ptxgen.toml", 'specs = ["specs"]\ntemplates = ["templates"]\n')
+    write("templates/cuda/umbrella.cuh.j2", '{% include ".shared/.licence" %}')
+    write("templates/.shared/.licence", "// old")
+    commit_all(repository)
+    assert kinds("HEAD") == []
+    write("templates/.shared/.licence", "// new")
+    assert "+// new" in ptxgen("diff", "HEAD").stdout
+
+
+@pytest.mark.parametrize(
+    ("edited", "output"),
+    [("src/deep/new.cu", ""), ("src/deep/list.def", ""), ("../common/inner.h", 'single-header = "ptx.cuh"')],
+)
+def test_the_sources_of_used_by_count(repository, edited, output):
+    write("ptxgen.toml", f'specs = ["specs"]\nused-by = ["src"]\n{output}\n')
+    write("specs/clz.yaml", POPC.replace("popc", "clz"))
+    write("src/a.cu", '#include "../../common/outer.h"\n#include <vector>\n#include <list.def>\n')
+    write("src/deep/list.def", "auto h = ptxgen::brev;\n")
+    write("specs/brev.yaml", POPC.replace("popc", "brev"))
+    write("../common/outer.h", '#include "inner.h"\nauto f = ptxgen::popc;\n')
+    write("../common/inner.h", "")
+    write("../unused/b.cu", "auto g = ptxgen::clz;\n")
+    Path("src/linked").symlink_to("../../unused")
+    commit_all(repository)
+    write("src/more.cu", "int calls_nothing;\n")
+    assert kinds("HEAD") == []
+    shutil.copytree(repository, before := repository.parent / "before", symlinks=True)
+    write(edited, (Path(edited).read_text() if Path(edited).exists() else "") + "auto g = ptxgen::clz;\n")
+    result = ptxgen("diff", "HEAD")
+    assert result.exit_code == 0 and "The sources of `used-by` call other functions. It changes" in result.stdout
+    commit_all(repository)
+    assert set(kinds("HEAD~1", "HEAD")) == set(kinds(before / "ptx", Path())) == {("settings", "unclassified")}
+    assert kinds("HEAD") == []
+
+
+def test_the_record_of_a_run_on_a_gpu_counts(repository):
+    record_a_run()
+    assert ("popc", "prose") in kinds("HEAD")
+    commit_all(repository)
+    assert kinds("HEAD") == []
+    assert str(Path("specs/gpu-run.json").resolve()) in ptxgen("render", "--list-inputs").stdout
+    ptxgen("render", "--depfile", "rule.d")
+    assert "specs/gpu-run.json:" in Path("rule.d").read_text()
 
 
 def test_in_a_checkout_of_ptxgen_its_own_templates_count(repository):

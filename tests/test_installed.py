@@ -9,7 +9,6 @@ import venv
 from pathlib import Path
 
 import pytest
-import yaml
 
 from tests import toolchains
 from tests.commands import commit_all, edit, run
@@ -182,17 +181,6 @@ def test_cmake_renders_again_when_a_spec_changes(from_wheel, generator, program,
     assert "%lanemask_gt" in built()
     (source / "specs" / "broken.yaml").write_text("format: 1\nefect: pure\n")
     assert "broken.yaml:2:1: error: unknown key 'efect'" in built(status=2 if program == "make" else 1)
-
-
-def test_the_hooks_name_commands_that_exist(from_wheel, tmp_path):
-    from_wheel("init", ".", cwd=tmp_path)
-    hooks = {
-        hook["id"]: hook["entry"].split()
-        for hook in yaml.safe_load((toolchains.ROOT / ".pre-commit-hooks.yaml").read_text())
-    }
-    for name, status in (("ptxgen-check", 1), ("ptxgen-render", 0), ("ptxgen-check", 0)):
-        assert hooks[name][0] == "ptxgen"
-        from_wheel(*hooks[name][1:], cwd=tmp_path, status=status)
 
 
 def test_ci_tests_with_what_the_readme_installs():

@@ -36,9 +36,14 @@ class Cache:
 
     @classmethod
     def of_user(cls, settings: Settings) -> Cache | None:
+        """None if the cache is turned off, or if the user has no home folder to keep it in."""
         if os.environ.get("PTXGEN_NO_CACHE"):
             return None
-        return cls(settings, Path(os.environ.get("PTXGEN_CACHE_DIR") or platformdirs.user_cache_dir("ptxgen")))
+        try:
+            folder = os.environ.get("PTXGEN_CACHE_DIR") or platformdirs.user_cache_dir("ptxgen")
+        except RuntimeError:
+            return None
+        return cls(settings, Path(folder))
 
     def get(self, question: object) -> Any:
         """The result, or None."""

@@ -6,13 +6,15 @@ import atexit
 import gc
 import importlib
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 import ptxgen
-from ptxgen.cli.common import BAD_INPUT
+from ptxgen.cli import streams
+from ptxgen.cli.common import BAD_INPUT, start_option
 
 # Each command and its module, which is imported only when the command runs.
 _COMMANDS = {
@@ -41,6 +43,14 @@ class _Commands(click.Group):
         )
         return command
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        streams.use_utf8()
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:
+            streams.report(error)
+            sys.exit(BAD_INPUT)
+
     def invoke(self, ctx: click.Context) -> Any:
         # The model is a great many small objects that live until the command ends; searching them for cycles is waste.
         gc.disable()
@@ -67,7 +77,7 @@ class _Commands(click.Group):
 def _folder_option(name: str, folder: str, what: str) -> Callable[[Callable[[], None]], Callable[[], None]]:
     def show(context: click.Context, _: click.Parameter, wanted: bool) -> None:
         if wanted:
-            click.echo(folder)
+            click.echo(os.fsencode(folder))
             context.exit()
 
     return click.option(
@@ -81,6 +91,7 @@ def _folder_option(name: str, folder: str, what: str) -> Callable[[Callable[[], 
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@start_option
 @click.version_option(ptxgen.__version__, prog_name="ptxgen", message="%(prog)s %(version)s")
 @_folder_option("--include-dir", ptxgen.get_include(), "the ready headers")
 @_folder_option("--cmake-dir", ptxgen.get_cmake_dir(), "the CMake package")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -27,6 +28,33 @@ specs_option = click.option(
     type=click.Path(path_type=Path),
     help="A specs folder to use in place of the bundled one. May be repeated.",
 )
+
+
+def _enter(context: click.Context, _: click.Parameter, folders: Sequence[str]) -> None:
+    for folder in folders:
+        try:
+            context.with_resource(contextlib.chdir(folder))
+        except OSError as error:
+            raise click.BadParameter(f"cannot enter {folder!r}: {error.strerror}") from None
+        context.meta.setdefault("ptxgen.entered", []).append(folder)
+
+
+# Eager, so that the paths of other options start from the folder.
+start_option = click.option(
+    "-C",
+    metavar="DIR",
+    multiple=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_enter,
+    help="Run as if started in DIR.",
+)
+
+
+def program() -> list[str]:
+    """The start of a command to suggest, which runs where this one does: `ptxgen`, with any `-C DIR`."""
+    entered = click.get_current_context().meta.get("ptxgen.entered", ())
+    return ["ptxgen", *(word for folder in entered for word in ("-C", folder))]
 
 
 def project(**flags: Any) -> Project:

@@ -12,15 +12,18 @@ import click
 
 from ptxgen import depfile
 from ptxgen.cache.results import Cache
-from ptxgen.cli.common import FINDING, counted, project_of, specs_option
+from ptxgen.cli.common import FINDING, counted, program, project_of, specs_option, start_option
 from ptxgen.cli.progress import status_line
-from ptxgen.settings import Settings, settings_file
+from ptxgen.emit import tree
+from ptxgen.errors import InputError
+from ptxgen.settings import SETTINGS_FILES, Settings, read, settings_file
 
 _PATH = click.Path(path_type=Path)
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
 
 @click.command("render")
+@start_option  # here too, since pre-commit puts the `args` of a hook after its command
 @specs_option
 @click.option("--bundled/--no-bundled", default=None, help="Render the bundled specs beside those of --specs.")
 @click.option("--out", metavar="DIR", type=_PATH, help="The output folder.  [default: generated]")
@@ -54,6 +57,12 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
 @click.option("--single-header", metavar="FILE", type=_PATH, help="Write one self-contained header and nothing else.")
 @click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the output is stale.")
 @click.option(
+    "--all-projects", is_flag=True, help="Also render each project below this folder whose settings file is in git."
+)
+@click.option(
+    "--list-headers", is_flag=True, help="Write nothing; print the headers in the output folder that ptxgen wrote."
+)
+@click.option(
     "--list-inputs", is_flag=True, help="Write nothing; print the folders and files that the output depends on."
 )
 @click.option(
@@ -74,6 +83,8 @@ def render_command(
     context: click.Context,
     /,
     check: bool,
+    all_projects: bool,
+    list_headers: bool,
     list_inputs: bool,
     depfile_path: Path | None,
     stamp: Path | None,
@@ -83,20 +94,31 @@ def render_command(
     """Write the headers, docs and schemas."""
     if stamp and not depfile_path:
         raise click.UsageError("--stamp needs --depfile")
-    if depfile_path and (check or list_inputs):
-        raise click.UsageError("--check and --list-inputs write nothing, so they cannot take --depfile")
-    settings = Settings.find().override(**flags)
-    if list_inputs:
-        sources = [path for path in depfile.sources(settings.used_by) if not path.is_dir()]
-        for source in filter(None, (settings_file(), *settings.folders, *settings.templates, *sources)):
-            click.echo(source.resolve().as_posix())
+    if depfile_path and (check or list_inputs or list_headers):
+        raise click.UsageError("--check, --list-inputs and --list-headers write nothing, so they cannot take --depfile")
+    if all_projects and (depfile_path or list_inputs or list_headers):
+        raise click.UsageError("--depfile, --list-inputs and --list-headers are for one project, not --all-projects")
+    # These flags say where a project is, so there is none to search for.
+    searches = all_projects and not any(flags[name] for name in ("specs", "out", "single_header"))
+    projects = [settings.override(**flags) for settings in (_all_projects() if searches else [Settings.find()])]
+    if list_inputs or list_headers:
+        for path in depfile.roots(projects[0]) if list_inputs else _headers(projects[0]):
+            click.echo(os.fsencode(path.as_posix()))
         return
-    with status_line("starting") as progress:
-        current = project_of(settings, Cache.of_user(settings), _processes(jobs))
-        changes, single = current.render(check, progress), current.settings.single_header
+    stale = [settings for settings in projects if not _render(settings, check, jobs)]
     if depfile_path:
-        depfile.write(depfile_path, stamp, depfile.inputs(current.settings))
-    out, name = single.parent if single else current.settings.out, single or current.settings.out
+        depfile.write(depfile_path, stamp, depfile.inputs(projects[0]))
+    if stale:
+        click.echo(f"To mend this, run: {_command(flags | {'all_projects': searches})}")
+        context.exit(FINDING)
+
+
+def _render(settings: Settings, check: bool, jobs: int | None) -> bool:
+    """Whether the output is now up to date."""
+    with status_line("starting") as progress:
+        changes = project_of(settings, Cache.of_user(settings), _processes(jobs)).render(check, progress)
+    single = settings.single_header
+    out, name = single.parent if single else settings.out, single or settings.out
     if not check:
         written = counted(len(changes.written), "file")
         click.echo(f"{name}: {written} written, {len(changes.removed)} removed, {changes.unchanged} unchanged")
@@ -104,20 +126,37 @@ def render_command(
         for path in changes.stale:
             state = "left over" if path in changes.removed else "stale" if (out / path).exists() else "missing"
             click.echo(f"{state}: {out / path}")
-        click.echo(f"To mend this, run: {_command(flags)}")
-        context.exit(FINDING)
+        return False
     else:
         click.echo(f"{name}: {counted(changes.unchanged, 'file')} up to date")
+    return True
+
+
+def _all_projects() -> list[Settings]:
+    """The project that the current folder is in, if any, and those below it."""
+    from ptxgen.diff.git import tracked_files
+
+    folders = [Path(), *(path.parent for path in tracked_files(Path(), SETTINGS_FILES))]
+    if not (paths := {path.resolve(): path for path in filter(None, map(settings_file, folders))}):
+        raise InputError.of(
+            "no project is here, and git tracks no settings file below; add your ptxgen.toml to git, "
+            "or name the output folder with --out"
+        )
+    return [read(path) for path in paths.values()]
+
+
+def _headers(settings: Settings) -> list[Path]:
+    return [settings.out / path for path in tree.owned(settings.out, [f"include/{settings.include_prefix}"])]
 
 
 def _processes(jobs: int | None) -> int:
-    if sys.platform != "linux":  # workers are forked, which is safe only there
+    if sys.platform != "linux" or not hasattr(os, "fork"):  # workers are forked, which is safe only on Linux
         return 1
     return jobs or min(len(os.sched_getaffinity(0)), 8)
 
 
 def _command(flags: dict[str, Any]) -> str:
-    words = ["ptxgen", "render"]
+    words = [*program(), "render"]
     for option in render_command.params:
         given = flags.get(option.name or "")
         for value in given if isinstance(given, tuple) else [given]:

@@ -72,8 +72,9 @@ class Catalog:
         return self._files[_key(name)][1]
 
     def source(self, name: str) -> str:
-        """The spec's path inside its specs folder, as rendered files give it."""
-        return self.path(name).relative_to(self._files[_key(name)][0]).with_suffix(".yaml").as_posix()
+        """The spec's path inside its specs folder, as rendered files give it in every locale."""
+        path = self.path(name).relative_to(self._files[_key(name)][0]).with_suffix(".yaml")
+        return os.fsencode(path.as_posix()).decode(errors="replace")
 
     def instruction(self, name: str, checked: bool = True) -> Instruction:
         """Checking expands every form, which is most of the work of loading a large spec."""
