@@ -74,9 +74,9 @@ class Builder:
 
     @contextmanager
     def _compiled(self, each: Pass, flags: Sequence[str], contents: Contents) -> Iterator[Path]:
-        mirror = self._mirror(each)
+        self._reads(each)  # before a core is taken, since it may need one
         with self._folder() as folder:
-            mirror.create(_root(folder), contents)
+            self._mirror(each).create(_root(folder), contents)
             self._run(each, [*flags, "-MD", "-MF", _DEPENDENCIES, "-o", _OUTPUT], folder, _root(folder))
             for name in _dependencies(folder):
                 if Path(os.path.realpath(name)) in contents:
@@ -86,9 +86,12 @@ class Builder:
     @contextmanager
     def _folder(self) -> Iterator[Path]:
         """An empty folder to run in, as soon as a core is free. What a compiler writes unasked lands there."""
-        with self._free_cores, tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as name:
-            (folder := Path(name, "run")).mkdir()
-            yield folder
+        try:
+            with self._free_cores, tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as name:
+                (folder := Path(name, "run")).mkdir()
+                yield folder
+        except OSError as error:
+            raise InputError.of(f"cannot build in {self._scratch.parent}: {error}") from None
 
     def _run(self, each: Pass, flags: Sequence[str], folder: Path, root: Path = Path("/")) -> str:
         words: list[str | Path] = [each.command.compiler, *(f"-I{include}" for include in self._include_folders)]
@@ -119,6 +122,8 @@ def _at(root: Path, path: Path) -> Path:
 def _host_flags(each: Pass, root: Path) -> Iterator[str]:
     if each.host == "gcc":
         yield "-fno-canonical-system-headers"  # or it would follow the links of a mirror to the user's own folders
+    if each.host == "clang":
+        yield "-Qunused-arguments"  # a single pass has no use for some flags, which -Werror would not forgive
     if each.host and root != Path("/"):
         yield f"-fmacro-prefix-map={root}="  # __FILE__ is then the same in every build
 

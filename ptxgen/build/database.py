@@ -28,6 +28,7 @@ class Command:
     compiler: str
     arguments: tuple[flags.Argument, ...]  # without the source
     source: Path
+    is_device_only: bool = False  # as with nvcc's -cubin
 
     @property
     def is_nvcc(self) -> bool:
@@ -95,7 +96,8 @@ def _compilations(words: Sequence[str], directory: Path, source: Path) -> list[C
             if "/" in compiler:
                 compiler = str(directory / compiler)
             portable = flags.portable(arguments, directory, is_nvcc)
-            return [Command(compiler, tuple(portable), flags.in_real_folder(directory / spelled))]
+            is_device_only = any(map(flags.DEVICE_ONLY.fullmatch, arguments))
+            return [Command(compiler, tuple(portable), flags.in_real_folder(directory / spelled), is_device_only)]
     return []
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 Line = tuple[Path, int]  # the path is a real one
@@ -22,20 +23,22 @@ _REQUIRED_FROM = re.compile(r":\d+:\s+required (from|by)")  # gcc prints this be
 class Error:
     message: str = ""
     lines: list[Line] = field(default_factory=list)  # its own first, then those of its notes and instantiations
-    included_from: list[Line] = field(default_factory=list)  # gcc and clang say this; nvcc's own front end does not
+    included_from: list[Line] = field(default_factory=list)  # the nearest first; only gcc and clang say it
 
 
 class Failure(Exception):
     """A program failed. Its argument is what the program printed."""
 
-    @property
+    @cached_property
     def errors(self) -> list[Error]:
         """At least one."""
         errors: list[Error] = []
         current, coming = Error(), Error()
         for text in str(self).splitlines():
             if found := _INCLUDED_FROM.match(text):
-                coming.included_from.append(_line(found[1], found[2]))
+                # clang starts at the source file. gcc ends there, and indents all lines but the first.
+                place = len(coming.included_from) if text.startswith(" ") else 0
+                coming.included_from.insert(place, _line(found[1], found[2]))
             elif _REQUIRED_FROM.search(text):
                 coming.lines += _lines(text)
             elif not text.startswith(" ") and (found := _DIAGNOSTIC.search(text)):

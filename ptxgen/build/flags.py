@@ -44,8 +44,9 @@ _OUTPUT = re.compile(
     r"-o|--output(-file|-directory)?|-odir|-M[FTQJ]|--dependency-(output|target-name)|--?keep-dir|--?time"
     r"|--?fdevice-time-trace|--?serialize-diagnostics|-aux-info|-dump(dir|base)|-include-pch|-dependency-file"
 )
+DEVICE_ONLY = re.compile(r"--?(ptx|cubin|fatbin|optix-ir)")
 _MODE = re.compile(
-    r"-[cSE]|--compile|--?(ptx|cubin|fatbin|cuda|optix-ir|lib|shared|run|link|keep|dryrun|objtemp)|-fsyntax-only"
+    rf"{DEVICE_ONLY.pattern}|-[cSE]|--compile|--?(cuda|lib|shared|run|link|keep|dryrun|objtemp)|-fsyntax-only"
     r"|--objdir-as-tempdir|--?save-temps(=.*)?|-M(M?D?|[PG]|[FTQJ].+)|-Wp,-M.*|--generate-\S*dependenc\S*"
     r"|-f(time-trace|dump-|opt-info|optimization-record-file|modules-cache-path|module-output|proc-stat-report).*"
     r"|-fdiagnostics-(color|format).*|-fcolor-diagnostics|-Winvalid-pch|-emit-(llvm|pch)"

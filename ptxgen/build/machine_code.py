@@ -16,7 +16,7 @@ _PADDING, _LOCAL_ACCESSES = "NOP", ("LDL", "STL")
 
 # Names that are private to a file hold a hash of its path, and at times a process id. Each states its length first.
 _NVCC_STATIC = re.compile(r"__nv_static_(\d+)_")
-_NVCC_SCOPE = re.compile(r"(1\d\d|[2-9]\d)(_GLOBAL__N_|_INTERNAL)_[0-9a-f]{8}_\d+_")
+_NVCC_SCOPE = re.compile(r"(?<=\d\d)(_GLOBAL__N_|_INTERNAL)_[0-9a-f]{8}_(\d+)_")
 _CLANG_STATIC = re.compile(r"(__|\.)(static|intern)(__|\.)[0-9a-f]+$")
 
 
@@ -52,6 +52,9 @@ def stable_name(name: str) -> str:
     if found := _NVCC_STATIC.match(name):
         name = name[found.end() + int(found[1]) + 1 :]
     while found := _NVCC_SCOPE.search(name):
-        plain = "12_GLOBAL__N_1" if found[2] == "_GLOBAL__N_" else "9_INTERNAL"
-        name = name[: found.start()] + plain + name[found.end(1) + int(found[1]) :]
+        # The length may follow a name that ends in a digit. It has three digits only if the file's name needs them.
+        start, least = found.start(), len(found[0]) + int(found[2])
+        digits = 3 if int(name[start - 2 : start]) < least and name[start - 3].isdigit() else 2
+        plain = "12_GLOBAL__N_1" if found[1] == "_GLOBAL__N_" else "9_INTERNAL"
+        name = name[: start - digits] + plain + name[start + int(name[start - digits : start]) :]
     return _CLANG_STATIC.sub("", name)

@@ -88,7 +88,7 @@ def _of_nvcc(command: Command, steps: str) -> Iterator[Pass]:
     for virtual, target in pairs:
         # PTX that is shipped alone is assembled too, as the driver will do.
         code = f"-gencode=arch={virtual},code={target.replace('compute', 'sm')}"
-        mode = "-c" if (virtual, target) == pairs[-1] else "-cubin"
+        mode = "-c" if (virtual, target) == pairs[-1] and not command.is_device_only else "-cubin"
         yield Pass(command, target, (*shared, code), mode, host, all_targets if "," in all_targets else "")
 
 

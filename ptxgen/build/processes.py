@@ -27,13 +27,13 @@ class Processes:
         self.cores = len(os.sched_getaffinity(0))
         self._lock = threading.Lock()
         self._running: set[int] = set()
-        self._is_stopped = False
+        self._stopped_by: BaseException | None = None
 
     def run(self, words: Sequence[str | Path], folder: Path) -> str:
         """What the program printed, or else raises `Failure`. It runs in `folder`, with its temporary files there."""
         environment = os.environ | {"TMPDIR": str(folder), "LC_ALL": "C", "CCACHE_DISABLE": "1"}
         with self._lock:
-            if self._is_stopped:
+            if self._stopped_by:
                 raise Stopped
             try:
                 process = subprocess.Popen(
@@ -51,7 +51,7 @@ class Processes:
         output = os.fsdecode(process.communicate()[0])
         with self._lock:
             self._running.remove(process.pid)
-            if self._is_stopped:
+            if self._stopped_by:
                 raise Stopped
         if process.returncode:
             raise Failure(output or f"{words[0]} ended with status {process.returncode}")
@@ -62,14 +62,16 @@ class Processes:
         with ThreadPoolExecutor(self.cores) as pool:
             try:
                 return list(pool.map(work, items))
-            except BaseException:
-                self._stop()
+            except BaseException as error:
+                cause = self._stop(error)
                 pool.shutdown(cancel_futures=True)
-                raise
+                raise cause from None
 
-    def _stop(self) -> None:
+    def _stop(self, error: BaseException) -> BaseException:
+        """Gives the first error, which the other threads' `Stopped` must not hide."""
         with self._lock:
-            self._is_stopped = True
+            self._stopped_by = self._stopped_by or error
             for group in self._running:
                 with suppress(ProcessLookupError):
                     os.killpg(group, signal.SIGKILL)
+            return self._stopped_by

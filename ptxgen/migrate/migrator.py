@@ -56,6 +56,7 @@ class Migrator:
         verdicts = Verdicts()
         if prover:
             self._migration.proof, verdicts = prover.run(self._conversions, self._edits)
+            self._migration.warnings += verdicts.warnings
         self._migration.outcomes += [_outcome(conversion, verdicts) for conversion in self._conversions]
         kept = [conversion for conversion in self._conversions if conversion not in verdicts.put_back]
         specs = {spec for conversion in kept if (spec := conversion.replacement.spec)}

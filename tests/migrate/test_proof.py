@@ -142,7 +142,7 @@ rule device
   rspfile = $out.rsp
   rspfile_content = -I linked -save-temps
 rule host
-  command = g++ -std=c++14 -isystem ../linked -c $in -o $out > $out.log
+  command = g++ -std=c++14 -D__device__= -isystem ../linked -c $in -o $out > $out.log
 rule script
   command = touch ran && cp $in $out
 build k.o: device ../src/k.cu
@@ -153,7 +153,7 @@ build all: phony k.o
 """,
             "out/k.o.rsp": "-I linked -save-temps",
             "lib/device.cuh": function("ones"),
-            "lib/both.h": f"#include <stdint.h>\n#ifndef __device__\n#define __device__\n#endif\n{function('shared')}",
+            "lib/both.h": function("shared"),
             "lib/all.h": '#include "both.h"\n',
             "src/k.cu": "#include <device.cuh>\n#include <all.h>\n"
             "__global__ void k(unsigned* p) { *p = ones(*p) + shared(p[1]); }\n",
@@ -167,7 +167,8 @@ build all: phony k.o
     done = ptxgen("migrate", "lib", "--json", "--compile-commands", "db.json")
     assert (done.exit_code, snapshot()) == (0, before)
     both, device = json.loads(done.stdout)
-    assert (both["migrated"], device["migrated"], device["put_back"]) == (False, True, False)
+    assert [(each["migrated"], each["put_back"]) for each in (both, device)] == [(False, True), (True, False)]
+    assert both["reason"].startswith("it breaks the build of host.cpp for the host: ")
     assert [(each["name"], each["target"], each["identical"]) for each in device["kernels"]] == [
         ("_Z1kPj", "sm_80", True),
         ("_Z1kPj", "sm_90", True),
@@ -204,6 +205,13 @@ def test_a_header_that_cannot_be_included_costs_no_search(prove):
     assert (set(fates(migration).values()), migration.patch) == ({"put back"}, "")
     assert "C++17" in migration.outcomes[0].reason
     assert migration.proof.builds <= 6
+
+
+def test_a_command_for_device_code_alone_gets_no_host_pass(prove):
+    kernel = '__global__ void k(unsigned* p) { *p = a(*p); }\nvoid host() { asm("no such instruction"); }\n'
+    write({"k.cu": function("a") + kernel})
+    migration = prove({"directory": ".", "file": "k.cu", "command": f"{toolchains.tool('nvcc')} -ptx k.cu"})
+    assert (fates(migration), migration.proof.skipped) == ({"k.cu:1": "compared"}, [])
 
 
 def test_a_function_counts_as_reached_only_if_a_kernel_calls_it(prove):

@@ -43,9 +43,12 @@ class Blame:
             return Kept()
         path = error.lines[0][0]
         users = [numbers for header, numbers in self._by_header.items() if path in self._included(header)]
-        suspects = kept & set[int]().union(*users)
-        # The way to the header passes through the file whose #include was read, and perhaps through others.
-        return suspects & self._in_files(error.included_from) or suspects
+        return kept & set[int]().union(*users)
+
+    def in_including_files(self, errors: Sequence[Error]) -> Kept:
+        """Those in the files whose #include led to one of the errors."""
+        ways = ([line for line in error.included_from if line[0] in self._by_file] for error in errors)
+        return Kept(self._in_files([way[0] for way in ways if way]))
 
     def in_its_files(self, error: Error, kept: Kept) -> Kept:
         return kept & self._in_files(error.lines)

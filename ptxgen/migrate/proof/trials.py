@@ -7,14 +7,15 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from ptxgen.build.builder import Builder
 from ptxgen.build.database import Command, Skipped
-from ptxgen.build.diagnostics import Failure
+from ptxgen.build.diagnostics import Error, Failure
 from ptxgen.build.machine_code import MachineCode
 from ptxgen.build.passes import Pass
+from ptxgen.errors import Problem
 from ptxgen.migrate.evidence import Comparison, Proof
 from ptxgen.migrate.model import Conversion, shown
 from ptxgen.migrate.proof import copies, names
@@ -34,6 +35,7 @@ class _Job:
     groups: Kept  # those that change one of them
     before: dict[str, MachineCode] = field(default_factory=dict)
     reach: dict[str, frozenset[int]] = field(default_factory=dict)  # the conversions in each kernel, by their index
+    untraced: str = ""  # why that is not known
     seconds: float = 0
     is_skipped: bool = False
 
@@ -42,6 +44,7 @@ class _Job:
 class Verdicts:
     put_back: dict[Conversion, str] = field(default_factory=dict)  # with the reason
     kernels: dict[Conversion, list[Comparison]] = field(default_factory=dict)  # those that hold the statement
+    warnings: list[Problem] = field(default_factory=list)
 
 
 class Trials:
@@ -79,6 +82,9 @@ class Trials:
         reasons = {conversion: reason for number, reason in put_back.items() for conversion in self._groups[number]}
         verdicts = Verdicts(reasons, defaultdict(list))
         for job in jobs:
+            if job.untraced:
+                message = f"cannot tell which statements {job.compilation} reaches: {job.untraced}"
+                verdicts.warnings.append(Problem(None, message, "warning"))
             after = self._after(job, kept) if (kept := job.groups.difference(put_back)) else job.before
             assert not isinstance(after, Failure)
             for comparison in _comparisons(job, after):
@@ -157,8 +163,8 @@ class Trials:
         contents = _contents(job, lambda source: copies.with_markers(source.text, indices[source]))
         try:
             job.reach = copies.markers_by_function(self._builder.ptx(job.compilation, contents))
-        except Failure:
-            job.reach = {}
+        except Failure as failure:
+            job.untraced = _describe(failure)
 
     def _build_after(self, job: _Job, kept: Kept, only_includes: bool = False) -> dict[str, MachineCode] | Failure:
         conversions = self._members(kept)
@@ -179,7 +185,7 @@ class Trials:
     def _faults(self, job: _Job, kept: Kept) -> list[Fault]:
         after = self._after(job, kept)
         if isinstance(after, Failure):
-            return list(self._errors(job, kept, after))
+            return self._broken_includes(job, kept, after) or list(self._broken_calls(job, kept, after))
         harm = {each.name: ", ".join(each.differences(only_harm=True)) for each in _comparisons(job, after)}
         harm |= dict.fromkeys(job.before.keys() - after.keys(), "it is no longer compiled")
         harm |= dict.fromkeys(after.keys() - job.before.keys(), "it was not compiled on its own before")
@@ -193,18 +199,36 @@ class Trials:
             for name, readable in zip(harmed, names.readable(harmed), strict=True)
         ]
 
-    def _errors(self, job: _Job, kept: Kept, failure: Failure) -> Iterator[Fault]:
+    def _broken_includes(self, job: _Job, kept: Kept, failure: Failure) -> list[Fault]:
+        """A fault for each group that needs a header which this pass cannot include at all, as with -std=c++14.
+
+        Other errors wait until these are gone, since a broken header spoils what follows it.
+        """
+        blame, errors = self._blame, failure.errors
+        doubtful = [
+            (error, users)
+            for error in errors
+            if not blame.at_its_lines(error, kept) and (users := blame.including_its_header(error, kept))
+        ]
+        if not doubtful or not isinstance(bare := self._after(job, kept, True), Failure):
+            return []
+        # Many files hide their includes from the host, so there only the file that the compiler names is at fault.
+        seen = kept if job.compilation.has_kernels else blame.in_including_files(errors) or kept
+        first: dict[int, Error] = {}
+        for error, users in doubtful:
+            if error in bare.errors:
+                first = dict.fromkeys(users & seen, error) | first
+        return [_fault(job, error, Kept([number])) for number, error in first.items()]
+
+    def _broken_calls(self, job: _Job, kept: Kept, failure: Failure) -> Iterator[Fault]:
+        guesses = self._blame.at_its_lines, self._blame.including_its_header, self._blame.in_its_files
         for error in failure.errors:
-            subject = error.message, *error.lines[:1], *error.included_from
-            fault = partial(Fault, subject, f"it breaks the build of {job.compilation}: {error.message}")
-            if suspects := self._blame.at_its_lines(error, kept):
-                yield fault(suspects)
-            elif not (suspects := self._blame.including_its_header(error, kept)):
-                yield fault(self._blame.in_its_files(error, kept))
-            elif isinstance(bare := self._after(job, kept, True), Failure) and error in bare.errors:
-                yield from (fault(Kept([suspect])) for suspect in suspects)  # the header alone is enough
-            else:
-                yield fault(suspects)
+            yield _fault(job, error, next(filter(None, (guess(error, kept) for guess in guesses)), Kept()))
+
+
+def _fault(job: _Job, error: Error, suspects: Kept) -> Fault:
+    subject = error.message, *error.lines[:1], *error.included_from
+    return Fault(subject, f"it breaks the build of {job.compilation}: {error.message}", suspects)
 
 
 def _contents(job: _Job, text_of: Callable[[Source], str]) -> dict[Path, bytes]:
