@@ -328,7 +328,7 @@ class Scope:
         if roll < 0.2:
             self.top.append(f"constexpr auto {(name := self.outer_name('k'))} = {text};")
             text = name
-        elif roll < 0.3:
+        elif roll < 0.3 and "char" not in text:  # asm prints (unsigned char)224 as -32, which an enum would change
             self.top.append(f"enum {{ {(name := self.outer_name('Size'))} = {text} }};")
             text = f"{name} + 0"
         elif roll < 0.45:
