@@ -86,11 +86,10 @@ def read(path: Path, folder: Path | None = None) -> Settings:
     folder = folder or path.parent
     try:
         table = tomllib.loads(text := _text(path))
-    except (OSError, ValueError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise InputError.of(
-            f"cannot read the settings: {error}", Location(str(path), int(line[1]) if line else 1)
-        ) from None
+    except OSError as error:
+        raise InputError.of(f"cannot read the settings: {error.strerror}", Location(str(path))) from None
+    except ValueError as error:
+        raise _syntax_error(str(error), text, path) from None
     if path.name == "pyproject.toml":
         table = table.get("tool", {}).get("ptxgen", {})
         if not isinstance(table, dict):
@@ -119,3 +118,13 @@ def read(path: Path, folder: Path | None = None) -> Settings:
         values[field.name] = tuple(items) if many else items[0]  # type: ignore[assignment]
     problems.raise_any()
     return Settings().override(**values)
+
+
+def _syntax_error(said: str, text: str, path: Path) -> InputError:
+    """Quotes the text at fault, with escapes for what cannot be seen, such as a no-break space."""
+    if not (place := re.search(r" \(at line (\d+), column (\d+)\)", said)):
+        return InputError.of(f"cannot read the settings: {said}", Location(str(path), text.count("\n") + 1))
+    line, column = int(place[1]), int(place[2])
+    found = text.replace("\r\n", "\n").split("\n")[line - 1][column - 1 :][:20]
+    message = f"cannot read the settings: {said[: place.start()]}" + (f", at {found!r}" if found else "")
+    return InputError.of(message, Location(str(path), line, column))

@@ -172,3 +172,25 @@ def test_asking_for_the_include_folder_imports_no_generator():
     )
     assert run(sys.executable, "-c", script, cwd=toolchains.ROOT).strip() == str(toolchains.INCLUDE)
     assert all(getattr(package, name).__name__ == name for name in package.__all__)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "place", "cause"),
+    [
+        ("ptxgen.toml", 'bundled = true\nout =\xa0"x"\n', "2:6", "at '\\xa0"),
+        ("ptxgen.toml", 'bundled = true\rout = "x"\r', "1:15", "at '\\rout"),
+        ("ptxgen.toml", "```toml\nbundled = true\n```\n", "1:1", "at '```toml'"),
+        ("pyproject.toml", "[tool]\nptxgen = 1\n", "1:1", "should be a table"),
+        ("specs/popc.yaml", "```yaml\nformat: 1\n```\n", "1:1", "Markdown fence"),
+    ],
+)
+def test_a_file_that_was_pasted_or_saved_oddly_is_refused_with_the_cause(tmp_path, name, text, place, cause):
+    (tmp_path / "specs").mkdir()
+    (tmp_path / name).write_bytes(text.encode())
+    result = ptxgen("-C", tmp_path, "render", "--specs", "specs")
+    assert result.exit_code == 2 and result.stderr.startswith(f"{name}:{place}: error: ") and cause in result.stderr
+
+
+def test_a_comment_in_latin_1_does_not_hide_the_settings(tmp_path):
+    (tmp_path / "pyproject.toml").write_bytes(b'# caf\xe9\n[tool.ptxgen]\nnamespace = "mine"\n')
+    assert Settings.find(tmp_path).namespace == "mine"

@@ -93,6 +93,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, name: str) -> Inp
     line = b"".join(content.splitlines()[where.line - 1 : where.line])
     if re.match(rb" *\t", line):
         return InputError.of("a tab indents this line; YAML takes spaces only", where)
+    if line.startswith(b"```"):
+        return InputError.of("this line is a Markdown fence, and no part of the YAML; delete it", where)
     # To YAML such a space is a letter, so the error shows on its line or on the next.
     for number, text in list(enumerate(content.decode(errors="replace").split("\n"), 1))[max(where.line - 2, 0) :][:2]:
         if space := re.match(r"(?: *(?:- )*(?:[\w.-]+:|-)?)([^\S\x00-\x7f])", text):
