@@ -55,6 +55,8 @@ def _double(wrapper: Wrapper) -> list[str]:
     dispatch, macro = wrapper.dispatch, wrapper.style.macro
     hints = dispatch.selectors[len(dispatch.selectors) - len(wrapper.signature.hints) :]
     template = [*wrapper.signature.template, *(f"auto {hint.constant} = {hint.among_hints}" for hint in hints)]
+    if wrapper.checks_integers:
+        template += wrapper.signature.integer_guards
     terms = []
     for need in dict.fromkeys([needs.Need(dispatch.gate), *needs.of(dispatch)]):
         is_open = availability.condition(need.gate, dispatch.tables, macro)

@@ -29,7 +29,8 @@ class GuardedWrapper(Wrapper):
     def __init__(self, plain: Wrapper, guard_name: str) -> None:
         self.plain = plain
         self.name, self.leaves, self.style, self.dispatch = plain.name, plain.leaves, plain.style, plain.dispatch
-        self.checks_addresses, self.absorbed = plain.checks_addresses, plain.absorbed
+        self.checks_addresses, self.checks_integers = plain.checks_addresses, plain.checks_integers
+        self.absorbed = plain.absorbed
         self.signature = _with_guard(plain.signature, guard_name)
         self.core = None
 

@@ -11,12 +11,14 @@ from ptxgen.cxx import availability, merge, sharing, typed
 from ptxgen.cxx.body import Body
 from ptxgen.cxx.leaves import Leaf, kind, leaves
 from ptxgen.cxx.names import Style
+from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.wrappers import Function, Wrapper
 from ptxgen.errors import Location, Problems
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.model import Form, Instruction, Variant
 from ptxgen.spec.product import Slot
 
+_SINGLE = ("value", "reference")  # the kinds of parameter that take one number
 Called = Mapping[str, tuple[int, ...]]  # the names of some functions, each with its `called_lengths`
 
 
@@ -80,6 +82,7 @@ def lower(instruction: Instruction, style: Style, only: Called | None = None) ->
         _forward(overloads)
         for wrapper in overloads:
             wrapper.checks_addresses = any(_could_take(wrapper, other) for other in overloads)
+            wrapper.checks_integers = any(_could_take_integer(wrapper, other) for other in overloads)
     tables, stem = instruction.variants[0].tables, f"{style.prefix}/{instruction.stem}"
 
     @cache
@@ -178,6 +181,28 @@ def _could_take(wrapper: Wrapper, other: Wrapper) -> bool:
         and all(a.family is b.family for a, b in pairs if a.family)
         and (len(own) > len(theirs) or any(a.kind == "address" and b.kind != "address" for a, b in pairs))
     )
+
+
+def _could_take_integer(wrapper: Wrapper, other: Wrapper) -> bool:
+    """Whether a call of `other` could also match `wrapper`, with an integer where `wrapper` has an address."""
+    own, theirs = wrapper.signature, other.signature
+    pairs = list(zip(own.parameters, theirs.parameters, strict=False))
+    return (
+        any(a.kind == "address" and b.kind in _SINGLE for a, b in pairs)
+        and max(own.fewest_arguments, theirs.fewest_arguments) <= len(pairs)
+        and all(_could_receive(a, b) for a, b in pairs)
+    )
+
+
+def _could_receive(own: Parameter, other: Parameter) -> bool:
+    """Whether `own` could take an argument that is meant for `other`."""
+    if own.kind in _SINGLE and not own.concrete:
+        return True
+    if own.family or other.family:
+        return own.family is other.family
+    if own.kind in ("array", "array reference"):
+        return other.kind not in _SINGLE
+    return own.kind != "reference" or other.kind in _SINGLE
 
 
 def _forward(overloads: Sequence[Wrapper]) -> None:

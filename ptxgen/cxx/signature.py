@@ -118,8 +118,21 @@ class Signature:
 
     @property
     def address_guards(self) -> list[str]:
-        """The entries of `template` that keep address parameters from taking other types."""
+        """The entries of `template` that keep address parameters from taking tags, arrays and the like.
+
+        They let an integer through, so that the wrapper can refuse it in words.
+        """
         return [f"detail::if_address<{p.constant}> = 0" for p in self.parameters if p.kind == "address"]
+
+    @property
+    def integer_guards(self) -> list[str]:
+        """Further template parameters, which keep address parameters from taking integers too."""
+        addresses = (p.constant for p in self.parameters if p.kind == "address" and p.constant)
+        return [f"detail::if_true<!detail::is_integer<{address}>> = 0" for address in addresses]
+
+    @property
+    def fewest_arguments(self) -> int:
+        return sum(not parameter.default and parameter.kind != "tie" for parameter in self.parameters)
 
     @property
     def supports(self) -> set[str]:

@@ -36,7 +36,7 @@ def head(name: str, overloads: Sequence[Signature], macro: str) -> str:
     """A signature that takes every call of every overload, for a function that has a `common_result`."""
     first = overloads[0]
     spelled_out = _spelled_out(overloads)
-    required = min(spelled_out, *map(_fewest_arguments, overloads))
+    required = min(spelled_out, *(signature.fewest_arguments for signature in overloads))
     leading = ["detail::any"] * required + ["detail::any = {}"] * (spelled_out - required)
     if leading and first.guard:
         leading.insert(0, "detail::any")
@@ -53,10 +53,6 @@ def _spelled_out(overloads: Sequence[Signature]) -> int:
     """How many parameters stand before the pack: all up to the last array, since a pack cannot take a braced list."""
     arrays = (n for signature in overloads for n, p in enumerate(signature.parameters) if p.kind == "array")
     return max(arrays, default=-1) + 1
-
-
-def _fewest_arguments(signature: Signature) -> int:
-    return sum(not parameter.default and parameter.kind != "tie" for parameter in signature.parameters)
 
 
 def leaders(functions: Mapping[str, Sequence[Signature]]) -> dict[str, str]:

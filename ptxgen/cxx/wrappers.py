@@ -58,6 +58,7 @@ class Wrapper:
         self.signature = signatures.build(members, fixed_tags)
         self.dispatch = Dispatch(members, self.signature)
         self.checks_addresses = True  # whether its addresses must refuse other types, for another overload's sake
+        self.checks_integers = False  # the same for integers, where another overload has a value in an address's place
         self.core: Wrapper | None = None  # the overload that it forwards to
         self.absorbed: list[Leaf] = []  # its own leaves and those of the overloads that forward to it
 
@@ -168,10 +169,12 @@ class Wrapper:
     def template(self, signature: Signature) -> list[str]:
         """The template parameters of its own signature, or of one made from it."""
         group = [other for other in self.function.wrappers if other.core is self.core] if self.core else [self]
-        is_checked = self.checks_addresses or (
-            signature is not self.signature and any(other.checks_addresses for other in group)
-        )
-        return [entry for entry in signature.template if is_checked or entry not in signature.address_guards]
+        served = [self] if signature is self.signature else group
+        is_checked = any(wrapper.checks_addresses for wrapper in served)
+        template = [entry for entry in signature.template if is_checked or entry not in signature.address_guards]
+        if any(wrapper.checks_integers for wrapper in served):
+            template += signature.integer_guards
+        return template
 
     @property
     def definition(self) -> list[str]:
@@ -307,6 +310,8 @@ class Function:
     def supports(self) -> set[str]:
         """The headers in `detail/` that its definition uses."""
         found = {name for wrapper in self._cores for name in wrapper.supports}
+        if any(wrapper.checks_integers for wrapper in self.wrappers):
+            found.add("peers")
         if self.adapters:
             found.add("holders")
         return found

@@ -36,6 +36,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"

@@ -15,6 +15,7 @@
 #define PTXGEN_MBARRIER_TRY_WAIT_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/splicing.cuh"
@@ -390,7 +391,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) {
@@ -585,7 +588,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
+  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) {
@@ -783,7 +786,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -985,7 +990,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
+  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -1288,7 +1293,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
+  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -1414,7 +1419,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 }
 
 /// The same with fewer tags.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase,
   uint32_t ns) {

@@ -66,17 +66,39 @@ template <class Type> struct unqualified<volatile Type> : unqualified<Type> {};
 template <class Type> struct unqualified<const Type> { using type = Type; static constexpr bool writable = false; };
 template <class Type> struct unqualified<const volatile Type> : unqualified<const Type> {};
 
-// An address is a 'p'ointer, or a typed 's'hared or 'c'luster address.
+// An address is a 'p'ointer, or a typed 's'hared or 'c'luster address. Any other type has the window '?'.
 template <class Type, char Window>
 struct points_to : unqualified<Type> {
   using target = Type;
   using exists = int;
   static constexpr char window = Window;
 };
-template <class> struct address {};
-template <class Type> struct address<Type*> : points_to<Type, 'p'> {};
-template <class Type> struct address<shared_address<Type>> : points_to<Type, 's'> {};
-template <class Type> struct address<cluster_address<Type>> : points_to<Type, 'c'> {};
+
+// An integer is no address. It still gets as far as the wrapper, where an assertion can say so in words.
+// It points to this type, which passes for any value, and asserts when the wrapper asks for its size.
+template <class Integer>
+struct no_pointee {
+  no_pointee() = default;
+  template <class Value> PTXGEN_HOST_DEVICE no_pointee(const Value&) {}
+  template <class Value> PTXGEN_HOST_DEVICE operator Value() const { return {}; }
+};
+template <class Integer>
+struct traits<no_pointee<Integer>> : traits<Integer> {
+  static_assert(never<sizeof(Integer)>,
+    "this operand takes a pointer or a typed address; write an offset into shared memory as shared_address<T>{offset}");
+};
+template <class Integer> inline constexpr bool is_integer<no_pointee<Integer>> = false;
+
+template <class Type, char Kind = kind_of<Type>()>
+struct address {
+  static constexpr char window = '?';
+  static constexpr bool writable = true;
+};
+template <class Integer> struct address<Integer, 'u'> : points_to<no_pointee<Integer>, '?'> {};
+template <class Integer> struct address<Integer, 's'> : points_to<no_pointee<Integer>, '?'> {};
+template <class Type> struct address<Type*, 'b'> : points_to<Type, 'p'> {};
+template <class Type> struct address<shared_address<Type>, 'b'> : points_to<Type, 's'> {};
+template <class Type> struct address<cluster_address<Type>, 'b'> : points_to<Type, 'c'> {};
 
 template <class Address> using if_address = typename address<Address>::exists;
 template <class Address> using pointee = typename address<Address>::type;
@@ -101,8 +123,11 @@ PTXGEN_DEVICE const void* as_generic(Address pointer) {
 
 template <class Address>
 PTXGEN_DEVICE uint32_t as_cluster(Address where) {
+  static_assert(address<Address>::window != '?',
+    "this operand takes a pointer or a typed address; write an offset into shared memory as shared_address<T>{offset}");
   if constexpr (address<Address>::window == 'p') return static_cast<uint32_t>(PTXGEN_CVTA(shared, 3, where));
-  else return where.value;
+  else if constexpr (address<Address>::window != '?') return where.value;
+  else return 0;
 }
 
 template <class Address>

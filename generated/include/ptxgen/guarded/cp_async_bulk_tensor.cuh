@@ -7,6 +7,7 @@
 #include "../detail/addresses.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/splicing.cuh"
@@ -3589,6 +3590,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+  detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
@@ -4247,6 +4249,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+  detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,

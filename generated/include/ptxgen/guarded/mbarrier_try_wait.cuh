@@ -6,6 +6,7 @@
 #include "../mbarrier_try_wait.cuh"
 #include "../detail/addresses.cuh"
 #include "../detail/guard.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/splicing.cuh"
@@ -294,7 +295,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard>
+  class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) {
@@ -467,7 +468,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard>
+  dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
@@ -643,7 +644,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard>
+  class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -824,7 +825,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard>
+  dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -1106,7 +1107,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard>
+  dot_space Space, class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -1248,7 +1249,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard>
+  class Guard, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {

@@ -56,7 +56,9 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) -> constant<bool,
@@ -80,7 +82,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait(
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
+  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) -> constant<bool,
@@ -141,7 +143,9 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) -> constant<bool,
@@ -160,7 +164,9 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseTy
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) -> constant<bool,
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+  detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase,
   uint32_t ns) -> constant<bool,
@@ -174,7 +180,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
+  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) -> constant<bool,
@@ -202,7 +208,7 @@ PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(
   (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space>
+  dot_space Space, detail::if_true<!detail::is_integer<AddrPtr>> = 0>
 PTXGEN_HOST_DEVICE auto mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) -> constant<bool,

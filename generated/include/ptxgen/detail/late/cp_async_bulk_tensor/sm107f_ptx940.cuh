@@ -171,6 +171,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+  detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
@@ -864,6 +865,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+  detail::if_true<!detail::is_integer<DstPtr>> = 0, detail::if_true<!detail::is_integer<BarrierPtr>> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
