@@ -1,6 +1,7 @@
 """What is made of the entries of a compile_commands.json, before anything runs."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import pytest
 from ptxgen.build import database, machine_code
 from ptxgen.build.diagnostics import Failure
 from ptxgen.build.flags import Input
+from tests import toolchains
+from tests.commands import run
 
 
 @pytest.fixture
@@ -104,3 +107,15 @@ ptxas /tmp/a.ptx, line 34; error   : Feature 'elect' requires .target sm_90 or h
         ("unknown type", [(header, 5), (Path("/b.h"), 9)], way),
         ("Feature 'elect' requires .target sm_90 or higher", [], []),
     ]
+
+
+@pytest.mark.parametrize("start", ["__global__", "__device__"])
+def test_registers_and_stack_are_measured_before_linking_too(start, tmp_path):
+    body = "int a[64]; for (int i = 0; i < 64; i++) a[i] = p[i] * n; for (int i = 0; i < n; i++) a[p[i]]++; *p = a[n];"
+    (tmp_path / "k.cu").write_text(f'extern "C" {start} void f(int* p, int n) {{ {body} }}')
+    said = run(toolchains.tool("nvcc"), "-cubin", "-rdc=true", "-Xptxas=-v", "k.cu", cwd=tmp_path, with_stderr=True)
+    listing = run(toolchains.tool("cuobjdump"), *machine_code.CUOBJDUMP_FLAGS, tmp_path / "k.cubin")
+    code = machine_code.read(listing)["f"]
+    assert code.local_bytes == int(re.search(r"(\d+) bytes stack frame", said)[1]) >= 256
+    assert code.registers > max(map(int, re.findall(r"\bR(\d+)\b", listing.partition("Function : f")[2])))
+    assert 0 < code.local_accesses < code.instructions

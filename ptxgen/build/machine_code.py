@@ -6,9 +6,11 @@ import hashlib
 import re
 from dataclasses import dataclass
 
-CUOBJDUMP_FLAGS = ("--dump-resource-usage", "--dump-sass")
+CUOBJDUMP_FLAGS = ("--dump-resource-usage", "--dump-elf", "--dump-sass")
 
 _USAGE = re.compile(r"^ Function (\S+):\n\s+REG:(\d+) STACK:(\w+) SHARED:\d+ LOCAL:(\d+)", re.MULTILINE)
+# The usage of a device function that is yet to be linked reads as 0. The attributes in the ELF file have it.
+_ATTRIBUTE = re.compile(r"function: (\S+)\(0x\w+\)\s+(register count|frame size): (\w+)")
 _FUNCTION = re.compile(r"^\s+Function : (\S+)$", re.MULTILINE)
 _OPCODE = re.compile(r"^\s+/\*[0-9a-f]{4,}\*/\s+(?:\{\s+)?(?:@\S+ )?(\w+)", re.MULTILINE)
 _ENCODING = re.compile(r"/\* (0x[0-9a-f]{16}) \*/")
@@ -34,10 +36,13 @@ class MachineCode:
 def read(listing: str) -> dict[str, MachineCode]:
     """By `stable_name`."""
     usage = {name: numbers for name, *numbers in _USAGE.findall(listing)}
+    attributes = {(name, kind): int(value, 0) for name, kind, value in _ATTRIBUTE.findall(listing)}
     _, *parts = _FUNCTION.split(listing)
     kernels = {}
     for name, code in zip(parts[::2], parts[1::2], strict=True):
         registers, stack, local = (int(word) if word.isdigit() else 0 for word in usage.get(name, "000"))
+        registers = registers or attributes.get((name, "register count"), 0)
+        stack = stack or attributes.get((name, "frame size"), 0)
         opcodes = _OPCODE.findall(code)
         while opcodes[-1:] == [_PADDING]:
             opcodes.pop()
