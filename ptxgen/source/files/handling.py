@@ -12,8 +12,8 @@ from ptxgen.source.files.reading import read
 from ptxgen.source.model import Source
 
 # A syntax tree takes up to 320 bytes for a character of C++, and 930 for one of Python. These keep a run within 2 GB.
-MAX_CXX_MIB = 4
-MAX_PYTHON_MIB = 1.5
+MAX_CXX_MIB = 3
+MAX_PYTHON_MIB = 1
 
 _ASM = re.compile(r"asm(?:__)?\b|inline_(?:asm|ptx)")
 _SIGN_OF_PTX = re.compile(r"__(?:device|global)__|__CUDA|DEVICE\b|inline_(?:asm|ptx)|\.[bsuf](?:16|32|64)\s+[%{\[]")
