@@ -190,7 +190,7 @@ class Block:
         self._line(f"selp.{self.scope.rng.choice(_TYPES[kind])} {self.result(kind)}, {a}, {b}, {predicate};")
 
     def branch(self):
-        """The constraints are those of a guard, for both instructions that the branch may skip."""
+        """The instruction that it may skip needs the constraints of a guarded one."""
         self.has_label = True
         self._line(f"{self.guard()}bra SKIP;")
         self.arithmetic(guard=" ")

@@ -1,6 +1,5 @@
 """Migrates kernels, compiles them before and after, executes both, and compares the memory."""
 
-import contextlib
 import functools
 import re
 import struct
@@ -191,22 +190,23 @@ def _interpreted(kernel, c):
 
 
 @functools.cache
-def _device():
-    from ptxgen.run.device import Device  # only loads and launches
+def _gpu():
+    """The device, a function that loads each cubin once, and the addresses of the buffers."""
+    from ptxgen.run.device import Device  # it only loads and launches
 
-    return Device()
+    device = Device()
+    return device, functools.cache(device.load), [device.allocate(len(content)) for content in _data(0)]
 
 
 def _on_gpu(cubin, name, c):
-    with contextlib.closing(_device()) as device:
-        addresses = [device.allocate(len(content)) for content in _data(c)]
-        for address, content in zip(addresses, _data(c), strict=True):
-            device.write(address, content)
-        *pointers, _ = _arguments(addresses, c)
-        cells = [*(struct.pack("<Q", pointer) for pointer in pointers), struct.pack("<i", c)]
-        device.launch(device.load(cubin), name, cells, (1, 1, 1), (1, 1, 1))
-        device.wait(20)
-        return [device.read(address, len(content)) for address, content in zip(addresses, _data(c), strict=True)]
+    device, load, addresses = _gpu()
+    for address, content in zip(addresses, _data(c), strict=True):
+        device.write(address, content)
+    *pointers, _ = _arguments(addresses, c)
+    cells = [*(struct.pack("<Q", pointer) for pointer in pointers), struct.pack("<i", c)]
+    device.launch(load(cubin), name, cells, (1, 1, 1), (1, 1, 1))
+    device.wait(20)
+    return [device.read(address, len(content)) for address, content in zip(addresses, _data(c), strict=True)]
 
 
 def _compare(case, before, after, on_gpu):
@@ -230,14 +230,11 @@ def _compare(case, before, after, on_gpu):
 def _difference(first, second):
     for c, runs in enumerate(zip(first, second, strict=True)):
         for name, old, new in zip(("out", "mem", "in", "wide", "real"), *runs, strict=True):
-            layout, start = ("Q", 0) if name == "out" else ("I", _MARGIN // 4 if name == "mem" else 0)
-            for index, (a, b) in (
-                enumerate(zip(*(memoryview(data).cast(layout) for data in (old, new)), strict=True))
-                if old != new
-                else ()
-            ):
-                if a != b:
-                    return f"with c = {c}, {name}[{index - start}] is {a:#x} and {b:#x}"
+            if old != new:
+                old_words, new_words = (memoryview(data).cast("Q" if name == "out" else "I") for data in (old, new))
+                at = next(at for at, word in enumerate(old_words) if word != new_words[at])
+                index = at - _MARGIN // 4 if name == "mem" else at
+                return f"with c = {c}, {name}[{index}] is {old_words[at]:#x} and {new_words[at]:#x}"
     return ""
 
 
