@@ -130,14 +130,10 @@ class Checks:
             message = f"{self.subject}: {listing((p.name for p in alike), 'and')} must have the same type"
             self.supports.add("registers")
             checks.append(_assert(f"detail::alike<{', '.join(p.type for p in alike)}>", message))
-        given = [
-            (a.type, p.type, p.name, p.kind == "value")
-            for a, p in case.operands
-            if typed.has_format(a) and a.type and p.checked
-        ]
+        given = [(a.type, p.type, p.name) for a, p in case.operands if typed.has_format(a) and a.type and p.checked]
         if chosen := self.signature.chosen_result:
-            given.append((chosen, "Result", "the result", True))
-        checks += [_assert(*check) for check in typed.format_checks(given, self.subject)]
+            given.append((chosen, "Result", "the result"))
+        checks += [_assert(*check) for check in typed.format_checks(given, self.subject, self.variant.tables)]
         for operand, parameter in case.operands:
             if operand.role == "imm" and not case.by_immediate:
                 message = f"{self.subject}: {parameter.name} must be {_range_words(operand.allowed)}"

@@ -58,7 +58,7 @@ def _fixed_modifier(field: Field, operand: Operand, leaves: Sequence[Leaf]) -> s
 
 
 def argument(operand: Operand, text: str, tables: Tables, namespace: str) -> str:
-    """A plain value as an argument, inside its label where the bare value would draw a warning."""
+    """A plain value as an argument, inside its label where the bare value is deprecated."""
     meaning = tables.meanings.get(operand.meaning)
     if isinstance(meaning, Label) and meaning.holds in meaning.deprecated:
         return f"{namespace}::{meaning.name}({text})"
@@ -89,27 +89,32 @@ def _packs_fractions(type_: Type, tables: Tables) -> bool:
     """True for `f16`, `e4m3x2` and `f32x2`. False for `f32`, which C++ has, and for packed integers such as `s16x2`."""
     if type_.native and not type_.format:
         return False
-    element = tables.types.get(type_.format or type_.element)
-    return not (element and element.kind in ("signed", "unsigned"))
+    return _has_fractions(type_.format or type_.element, tables)
 
 
-def format_checks(given: Iterable[tuple[Type, str, str, bool]], subject: str) -> Iterator[tuple[str, str]]:
+def _has_fractions(element: str, tables: Tables) -> bool:
+    return element not in tables.types or tables.types[element].kind not in ("signed", "unsigned")
+
+
+def format_checks(given: Iterable[tuple[Type, str, str]], subject: str, tables: Tables) -> Iterator[tuple[str, str]]:
     """The condition and message of an assertion for each format.
 
-    `given` has the PTX type, the C++ type and the name of each argument, and whether it is a single value.
-    A single f16 or bf16 value is never a `float`. Elsewhere a `float` may be a container, and draws a warning.
+    `given` has the PTX type, the C++ type and the name of each argument.
     """
-    groups: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    said: dict[tuple[str, str], str] = {}
-    for type_, cxx_type, name, is_single in given:
+    groups: dict[str, list[tuple[str, str]]] = {}
+    said: dict[str, str] = {}
+    for type_, cxx_type, name in given:
         if type_.format:
-            key = ("in_format" if is_single and type_.cxx else "may_be_format", type_.format)
-            groups.setdefault(key, []).append((cxx_type, name))
-            said.setdefault(key, type_.name if type_.kind == "opaque" else type_.format)
-    for key, found in groups.items():
-        (test, format_), (cxx_types, subjects) = key, zip(*found, strict=True)
-        condition = f"detail::{test}<number_format::{names.identifier(format_)}, {', '.join(dict.fromkeys(cxx_types))}>"
-        yield condition, f"{subject}: {listing(subjects, 'and')} must be {said[key]}, not another floating format"
+            groups.setdefault(type_.format, []).append((cxx_type, name))
+            said.setdefault(type_.format, type_.name if type_.kind == "opaque" else type_.format)
+    for format_, found in groups.items():
+        cxx_types, subjects = zip(*found, strict=True)
+        arguments = ", ".join([f"number_format::{names.identifier(format_)}", *dict.fromkeys(cxx_types)])
+        other = "another floating format" if _has_fractions(format_, tables) else "another format or sign"
+        yield (
+            f"detail::in_format<{arguments}>",
+            f"{subject}: {listing(subjects, 'and')} must be {said[format_]}, not {other}",
+        )
 
 
 def supports(operands: Sequence[Operand]) -> list[str]:

@@ -31,7 +31,8 @@ def label(name: str, spec: schema.LabelSpec, where: Location) -> Label:
             raise Invalid(unknown("type", type_, known))
     opposite = (spec.opposite.name, spec.opposite.summary) if spec.opposite else ("", "")
     warning = " ".join(spec.deprecated.say.split()) if spec.deprecated else ""
-    return Label(name, where, spec.summary, spec.holds, spec.exclusive, *opposite, deprecated, warning)
+    is_error = bool(spec.deprecated and spec.deprecated.error)
+    return Label(name, where, spec.summary, spec.holds, spec.exclusive, *opposite, deprecated, warning, is_error)
 
 
 def descriptor(name: str, spec: schema.DescriptorSpec, tags: Mapping[str, Sequence[str]], at: Locate) -> Descriptor:

@@ -182,6 +182,7 @@ class OppositeSpec(Closed):
 class DeprecationSpec(Closed):
     types: Words = Field(description="The plain values that draw the warning: pred, i16, i32, i64 or f32.")
     say: Text
+    error: bool = Field(False, description="In C++, such a value is a compile error in place of the warning.")
 
 
 class LabelSpec(Closed):

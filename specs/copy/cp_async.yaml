@@ -56,8 +56,8 @@ hazards:
 pitfalls:
   - "`__syncthreads()` does not wait for these copies, and a wait covers only the caller's own. To read what other
     threads copied, each of them waits and then the block synchronizes."
-  - A bare `bool` means "ignore the source", which is the opposite of an in-bounds test. It is deprecated; write
-    `copy_if` or `zero_if`.
+  - A bare `bool` means "ignore the source", which is the opposite of an in-bounds test. C++ refuses it; write
+    `copy_if` or `zero_if`. An integer is a count of bytes, and no condition.
   - Two pending copies to the same bytes have no order.
 example: |
   #include <ptxgen/cp_async_wait_all.cuh>

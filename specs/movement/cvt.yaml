@@ -227,8 +227,6 @@ exceptions:
     releases: ..12.9
     reason: The manual asks for sm_90 with `.ftz`. Older releases check only what the form without it needs.
 pitfalls:
-  - A result in a format that C++ lacks is returned as an integer with those bits. Assigning it to a `__half` or a `float`
-    converts that integer. Name the type, as in `cvt_rn_f16_f32<__half>(x)` or `cvt_rna_tf32_f32<float>(x)`.
   - Where two floats are packed, the first lands in the upper half. For elements in memory order, pass `x[1], x[0]`.
   - A NaN becomes the integer 0, unless the source is `.f64` or the result has 64 bits; then only the top bit is set.
   - The 6-bit and 4-bit formats have no NaN, so a NaN becomes their largest positive value.

@@ -14,24 +14,28 @@ labels:
     opposite: {name: copy_if, summary: "Copies if the condition holds. Otherwise it writes zeros and reads nothing."}
     deprecated:
       types: pred
+      error: true
       say: A bare bool means "do not copy" here. Write zero_if(condition) to keep that, or copy_if(in_bounds) to copy.
   mbarrier_state:
     summary: What an arrival on a barrier returned, which names the phase of that arrival.
     holds: u64
     deprecated:
       types: pred i16 i32
+      error: true
       say: This takes the 64-bit state that mbarrier_arrive returned. For a parity, call the function that ends in _parity.
   mbarrier_parity:
     summary: Names a phase of a barrier by its parity, which is 0 for the first phase and then alternates.
     holds: u32
     deprecated:
       types: i64
+      error: true
       say: This takes a parity, not the state that mbarrier_arrive returned. If it is one, write mbarrier_parity(value).
   multicast_mask:
     summary: Has a bit for the rank of each block of the cluster that a copy goes to.
     holds: u16
     deprecated:
       types: i64
+      error: true
       say: This is a mask of blocks. For a cache policy, call the function with L2_cache_hint in its name.
         If it is a mask, write multicast_mask(value).
   cache_policy:
@@ -39,6 +43,7 @@ labels:
     holds: u64
     deprecated:
       types: pred i16 i32
+      error: true
       say: This takes a 64-bit cache policy; a byte count, a condition or a mask comes before it.
         If it is a policy, write cache_policy(value).
   member_mask:
@@ -46,6 +51,7 @@ labels:
     holds: u32
     deprecated:
       types: pred f32
+      error: true
       say: This is the mask of lanes, which comes last here and first in CUDA's intrinsics.
         If it is the mask, write member_mask(value).
   source_lane:
@@ -53,4 +59,5 @@ labels:
     holds: u32
     deprecated:
       types: f32
+      error: true
       say: This is the source lane. The value comes first here and the mask of lanes last, unlike in __shfl_sync.

@@ -109,8 +109,35 @@ def test_plain_bits_pass():
     call(*CALLS["mma of bf16"][:2], "unsigned").assert_clean()
 
 
-def test_floats_may_be_containers_and_draw_a_warning():
-    call(*CALLS["mma of bf16"][:2], "float").assert_warned("a float is read as another format here")
+def test_a_float_is_not_a_pair_of_halves():
+    call(*CALLS["mma of bf16"][:2], "float").assert_refused("a and b must be bf16")
+    call("fma", "p[0][0] = fma_rn_f16x2(p[0][1], 2.0f, p[0][2]);", "__half2").assert_refused("must be f16x2")
+
+
+@pytest.mark.parametrize("compiler", ["nvrtc", "clang++-19"])
+@pytest.mark.parametrize("holder", ["const vector (&a)[2]", "const tile<BYTE, 8>& a", "const tile<BYTE, 4> (&a)[2]"])
+def test_bytes_must_have_the_sign_of_the_matrix(compiler, holder):
+    source = f"""
+    #include <ptxgen/mma.cuh>
+    struct alignas(4) vector {{ BYTE x, y, z, w; }};
+    template <class T, int N> struct tile {{ T values[N]; __device__ T& operator[](int n) {{ return values[n]; }} }};
+    __global__ void kernel(int (&d)[4], {holder}, const unsigned (&b)[1]) {{
+      ptxgen::mma_m16n8k16_row_col_s32_SIGN_s8_s32(d, a, b, d);
+    }}
+    """
+
+    def outcome(byte, sign):
+        return compile_file(source.replace("BYTE", byte).replace("SIGN", sign), "ptxgen::mma", "sm_80", compiler)
+
+    outcome("signed char", "s8").assert_clean()
+    outcome("unsigned char", "s8").assert_refused("must be s8, not another format or sign")
+    outcome("signed char", "u8").assert_refused("a must be u8")
+
+
+def test_cudas_vectors_of_bytes():
+    statement = "mma_m16n8k32_row_col_s32_u8_s8_s32(*(int(*)[4]) u, p[0], *(unsigned(*)[2]) u, *(int(*)[4]) u);"
+    call("mma", statement, "uchar4").assert_clean()
+    call("mma", statement, "char4").assert_refused("a must be u8")
 
 
 def test_floats_are_tf32():

@@ -79,8 +79,8 @@ def test_32_bits_are_reported_at_the_callers_line_where_there_are_64_lanes(clang
     kernels = "".join(f"KERNEL k{number}(u32* p) {{ {body} }}\n" for number, body in enumerate(mistakes))
     lenient = ["-Wno-error", "-Wno-conversion", "-fsyntax-only"]
     done = builds.run(*builds.hip(clang, target, *lenient, *options), text=head + kernels)
-    reports = re.findall(r"^(\S+):(\d+):\d+: (?:error|warning): (.*)", done.stderr, re.MULTILINE)
+    reports = re.findall(r"^(\S+):(\d+):\d+: (error|warning): (.*)", done.stderr, re.MULTILINE)
     first = head.count("\n") + 1
     wanted = [("<stdin>", str(first + number)) for number in range(len(mistakes))] if lanes == 64 else []
     assert [report[:2] for report in reports] == wanted, done.stderr
-    assert all("lanes 32 to 63" in report[2] for report in reports), done.stderr
+    assert all(level == "error" and "lanes 32 to 63" in text for *_, level, text in reports), done.stderr

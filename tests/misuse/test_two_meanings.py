@@ -20,7 +20,7 @@ __global__ void stage(const float4* rows, unsigned count) {
 
 def test_cp_async_bool_inverted():
     outcome = compile_file(CP_ASYNC_BOOL_INVERTED, "ptxgen::cp_async", "sm_80", "nvcc")
-    outcome.assert_warned("Write zero_if(condition) to keep that, or copy_if(in_bounds) to copy.")
+    outcome.assert_refused("Write zero_if(condition) to keep that, or copy_if(in_bounds) to copy.")
 
 
 def copy(last, compiler="nvrtc"):
@@ -31,11 +31,10 @@ def copy(last, compiler="nvrtc"):
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
-def test_a_bare_bool_keeps_its_meaning_and_draws_a_warning(compiler):
+def test_a_bare_bool_is_refused(compiler):
     bare, ignored, copied = (copy(last, compiler) for last in ("n > 7", "zero_if(n > 7)", "copy_if(n <= 7)"))
-    bare.assert_warned('A bare bool means "do not copy" here')
+    bare.assert_refused("A bare bool means")
     ignored.assert_clean()
-    assert bare.code == ignored.code
     copied.assert_clean()
 
 
@@ -61,13 +60,13 @@ def wait(argument):
 
 
 def test_a_parity_is_not_a_barriers_state():
-    wait("mbarrier_try_wait(bar, parity)").assert_warned("For a parity, call the function that ends in _parity")
+    wait("mbarrier_try_wait(bar, parity)").assert_refused("For a parity, call the function that ends in _parity")
     wait("mbarrier_try_wait(bar, bar[2])").assert_clean()
     wait("mbarrier_try_wait_parity(bar, parity)").assert_clean()
 
 
 def test_a_state_is_not_a_parity():
-    wait("mbarrier_try_wait_parity(bar, bar[2])").assert_warned("write mbarrier_parity(value)")
+    wait("mbarrier_try_wait_parity(bar, bar[2])").assert_refused("write mbarrier_parity(value)")
     wait("mbarrier_try_wait_parity(bar, mbarrier_parity(bar[2] & 1))").assert_clean()
 
 
@@ -79,7 +78,7 @@ def test_a_cache_policy_is_not_a_multicast_mask(header, operands):
         statement = f"{header}(space_cluster, space_global, {operands}, bar, {last});"
         return compile_statement(header, "char* to, char* from, uint64_t* bar, uint64_t policy", statement, "sm_90a")
 
-    copy_with("policy").assert_warned("For a cache policy, call the function with L2_cache_hint in its name")
+    copy_with("policy").assert_refused("For a cache policy, call the function with L2_cache_hint in its name")
     plain, named = copy_with("0b11"), copy_with("multicast_mask(3ull)")
     plain.assert_clean()
     assert plain.code == named.code
@@ -90,7 +89,7 @@ def test_a_count_of_bytes_is_not_a_cache_policy():
         statement = f"cp_async_cg_L2_cache_hint(to, from, n32_t<16>{{}}, {last});"
         return compile_statement("cp_async", "char* to, char* from, int n, uint64_t policy", statement, "sm_80")
 
-    hinted("n").assert_warned("This takes a 64-bit cache policy")
+    hinted("n").assert_refused("This takes a 64-bit cache policy")
     hinted("n, policy").assert_clean()
 
 
@@ -112,4 +111,4 @@ def test_the_argument_order_of_cudas_intrinsics(header, right, as_the_intrinsic,
         return compile_statement(header, "float* x, unsigned mask", f"*x = {call};", "sm_80")
 
     outcome(right).assert_clean()
-    outcome(as_the_intrinsic).assert_warned(message)
+    outcome(as_the_intrinsic).assert_refused(message)

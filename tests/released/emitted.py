@@ -14,6 +14,12 @@ ROOT = Path(__file__).resolve().parents[2]
 WORKER = ROOT / "ptxgen" / "toolchain" / "nvrtc_worker.py"
 CALLS_PER_FILE = 250
 FAILED = "does not compile: "
+# The changelog's step for the bare bool of cp.async. The release's headers have no `zero_if`.
+UPGRADE = """#ifdef PTXGEN_DETAIL_OPERANDS_ZERO_IF_CUH
+#define ZERO_IF ptxgen::zero_if
+#else
+#define ZERO_IF
+#endif"""
 
 
 @dataclass(frozen=True)
@@ -38,12 +44,19 @@ def _build_macros(target):
     return lines
 
 
+def _upgraded(call):
+    if call.instruction == "cp.async":
+        return call.statement.replace("ignore[0]", "ZERO_IF(ignore[0])")
+    return call.statement
+
+
 def _source(calls):
     lines = _build_macros(calls[0].target)
     lines += [f"#include <{header}>" for header in dict.fromkeys(call.header for call in calls)]
-    lines.append('#line 1 "calls"')
+    lines += [UPGRADE, '#line 1 "calls"']
     lines += [
-        f'extern "C" __global__ void call_{n}({call.parameters}) {{ {call.statement} }}' for n, call in enumerate(calls)
+        f'extern "C" __global__ void call_{n}({call.parameters}) {{ {_upgraded(call)} }}'
+        for n, call in enumerate(calls)
     ]
     return "\n".join(lines)
 

@@ -1482,7 +1482,7 @@ PTXGEN_DEVICE Returned add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
 PTXGEN_DEVICE Returned add_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_E5M2X4_E5M2X4", true);
   uint32_t d;
@@ -1501,10 +1501,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "add: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1522,10 +1520,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1543,10 +1539,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1565,10 +1559,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1586,8 +1578,7 @@ PTXGEN_DEVICE Returned add_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -1607,10 +1598,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -1630,10 +1619,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "add: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1651,7 +1638,7 @@ PTXGEN_DEVICE Returned add_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
 PTXGEN_DEVICE Returned add_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_E4M3X4_E4M3X4", true);
   uint32_t d;
@@ -1670,10 +1657,8 @@ PTXGEN_DEVICE Returned add_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1691,10 +1676,8 @@ PTXGEN_DEVICE Returned add_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1713,10 +1696,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1734,8 +1715,7 @@ PTXGEN_DEVICE Returned add_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -1755,10 +1735,8 @@ PTXGEN_DEVICE Returned add_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -1778,7 +1756,7 @@ PTXGEN_DEVICE Returned add_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E5M2X4",
       true);
@@ -1800,10 +1778,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "add: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E4M3X4",
       true);
   uint32_t d;
@@ -1824,10 +1800,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E3M2X4",
       true);
   uint32_t d;
@@ -1848,10 +1822,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M3X4",
       true);
   uint32_t d;
@@ -1873,10 +1845,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1X4",
       true);
   uint32_t d;
@@ -1897,8 +1867,7 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
@@ -1919,10 +1888,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_UE8M0X4",
       true);
   uint32_t d;
@@ -1943,10 +1910,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "add: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E5M2X4",
       true);
   uint32_t d;
@@ -1967,7 +1932,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E4M3X4",
       true);
@@ -1989,10 +1954,8 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E3M2X4",
       true);
   uint32_t d;
@@ -2013,10 +1976,8 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M3X4",
       true);
   uint32_t d;
@@ -2038,10 +1999,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1X4",
       true);
   uint32_t d;
@@ -2062,8 +2021,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
@@ -2084,10 +2042,8 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_UE8M0X4",
       true);
   uint32_t d;
@@ -2108,7 +2064,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E5M2X4", true);
   uint32_t d;
@@ -2129,10 +2085,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "add: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2152,10 +2106,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2175,10 +2127,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2199,10 +2149,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2222,8 +2170,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2243,10 +2190,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2266,10 +2211,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "add: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2289,7 +2232,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E4M3X4", true);
   uint32_t d;
@@ -2310,10 +2253,8 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2333,10 +2274,8 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2357,10 +2296,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2380,8 +2317,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2401,10 +2337,8 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2424,7 +2358,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e5m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E5M2X4", true);
@@ -2446,10 +2380,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "add: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e4m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E4M3X4", true);
   uint32_t d;
@@ -2470,10 +2402,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e3m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E3M2X4", true);
   uint32_t d;
@@ -2494,10 +2424,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M3X4", true);
   uint32_t d;
@@ -2519,10 +2447,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1X4", true);
   uint32_t d;
@@ -2543,8 +2469,7 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
@@ -2565,10 +2490,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.ue8m0x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_UE8M0X4", true);
   uint32_t d;
@@ -2589,10 +2512,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "add: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e5m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E5M2X4", true);
   uint32_t d;
@@ -2613,7 +2534,7 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e4m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E4M3X4", true);
@@ -2635,10 +2556,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e3m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E3M2X4", true);
   uint32_t d;
@@ -2659,10 +2578,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M3X4", true);
   uint32_t d;
@@ -2684,10 +2601,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1X4", true);
   uint32_t d;
@@ -2708,8 +2623,7 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
@@ -2730,10 +2644,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.ue8m0x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_UE8M0X4", true);
   uint32_t d;

@@ -1082,7 +1082,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16(
       "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SCOPE_CLUSTER",
@@ -1179,7 +1179,7 @@ PTXGEN_DEVICE void atom_noftz_f16(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1301,7 +1301,7 @@ PTXGEN_DEVICE Returned atom_noftz_f16x2(
       "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SCOPE_CLUSTER",
@@ -1401,7 +1401,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1513,7 +1513,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16(
       "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16", "PTXGEN_HAS_ATOM_NOFTZ_BF16", true);
@@ -1606,7 +1606,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1728,7 +1728,7 @@ PTXGEN_DEVICE Returned atom_noftz_bf16x2(
       "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_BF16X2", true);
@@ -1822,7 +1822,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
@@ -2115,7 +2115,7 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16 with scope_cluster",
@@ -2193,7 +2193,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
@@ -2326,7 +2326,7 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_f16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster",
@@ -2404,7 +2404,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
@@ -2525,7 +2525,7 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16", true);
@@ -2601,7 +2601,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
@@ -2734,7 +2734,7 @@ PTXGEN_DEVICE Returned atom_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2", true);
@@ -2810,7 +2810,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
       "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);

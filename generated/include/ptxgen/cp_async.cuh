@@ -5,8 +5,8 @@
 // Pitfall: `__syncthreads()` does not wait for these copies, and a wait covers only the caller's own. To read what
 // other threads copied, each of them waits and then the block synchronizes.
 //
-// Pitfall: A bare `bool` means "ignore the source", which is the opposite of an in-bounds test. It is deprecated;
-// write `copy_if` or `zero_if`.
+// Pitfall: A bare `bool` means "ignore the source", which is the opposite of an in-bounds test. C++ refuses it; write
+// `copy_if` or `zero_if`. An integer is a count of bytes, and no condition.
 //
 // Pitfall: Two pending copies to the same bytes have no order.
 #ifndef PTXGEN_CP_ASYNC_CUH

@@ -2,10 +2,6 @@
 // cvt: Converts a value to another type.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt
 //
-// Pitfall: A result in a format that C++ lacks is returned as an integer with those bits. Assigning it to a `__half`
-// or a `float` converts that integer. Name the type, as in `cvt_rn_f16_f32<__half>(x)` or
-// `cvt_rna_tf32_f32<float>(x)`.
-//
 // Pitfall: Where two floats are packed, the first lands in the upper half. For elements in memory order, pass `x[1],
 // x[0]`.
 //
@@ -14583,7 +14579,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
   uint32_t d;
@@ -14601,7 +14597,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
   uint32_t d;
@@ -14619,7 +14615,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", "PTXGEN_HAS_CVT_RN_TF32_F32", true);
   uint32_t d;
@@ -14637,7 +14633,7 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_TF32_F32", true);
   uint32_t d;
@@ -14655,7 +14651,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", "PTXGEN_HAS_CVT_RZ_TF32_F32", true);
   uint32_t d;
@@ -14673,7 +14669,7 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_TF32_F32", true);
   uint32_t d;
@@ -14692,7 +14688,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F32", true);
   uint16_t d;
@@ -14711,7 +14707,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F32", true);
   uint16_t d;
@@ -14730,7 +14726,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F32",
       true);
@@ -14750,7 +14746,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F32",
       true);
@@ -14771,7 +14767,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F16X2",
       true);
@@ -14792,7 +14788,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F16X2",
       true);
@@ -14813,7 +14809,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F16X2", true);
@@ -14834,7 +14830,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F16X2", true);
@@ -14854,8 +14850,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E4M3X2", true);
@@ -14875,8 +14870,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E5M2X2", true);
@@ -14896,8 +14890,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E4M3X2", true);
@@ -14917,8 +14910,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E5M2X2", true);
@@ -14939,7 +14931,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true);
   uint32_t d;
@@ -14957,7 +14949,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true);
   uint32_t d;
@@ -14975,7 +14967,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true);
   uint32_t d;
@@ -14993,7 +14985,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true);
   uint32_t d;
@@ -15048,7 +15040,7 @@ template <class Result = detail::format_bits<number_format::none, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
@@ -15089,7 +15081,7 @@ template <class Result = detail::format_bits<number_format::none, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
@@ -15132,7 +15124,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
@@ -15176,7 +15168,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);

@@ -264,7 +264,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16", true);
@@ -302,7 +302,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16", true);
@@ -337,7 +337,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F32", true);
@@ -372,7 +372,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F16_F16_F16_F16", true);
@@ -410,7 +410,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F16", true);
@@ -445,7 +445,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F32", true);
@@ -480,7 +480,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F16_F16_F16_F16", true);
@@ -518,7 +518,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F16", true);
@@ -553,7 +553,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F32", true);
@@ -588,7 +588,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F16_F16_F16_F16", true);
@@ -626,7 +626,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F16", true);
@@ -661,7 +661,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F32", true);
@@ -696,7 +696,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F16_F16_F16_F16", true);
@@ -731,7 +731,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_F16_F16_F32", true);
@@ -764,7 +764,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
@@ -800,7 +800,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
@@ -834,7 +834,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F32_TF32_TF32_F32", true);
@@ -866,7 +866,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_BF16_BF16_F32", true);
@@ -898,7 +898,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
@@ -932,7 +932,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
@@ -1530,7 +1530,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32", true);
@@ -1558,7 +1558,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1602,8 +1602,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1630,8 +1630,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1674,8 +1674,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1702,8 +1702,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1746,7 +1746,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32", true);
@@ -1774,7 +1774,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1818,8 +1818,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1850,8 +1850,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1882,8 +1882,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1914,8 +1914,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1946,8 +1946,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1978,8 +1978,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2010,8 +2010,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2042,8 +2042,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2074,8 +2074,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2106,8 +2106,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2138,8 +2138,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2170,8 +2170,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2202,8 +2202,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2235,8 +2235,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2268,8 +2268,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2301,8 +2301,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2334,8 +2334,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2368,8 +2368,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2402,8 +2402,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2436,8 +2436,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2470,8 +2470,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2504,8 +2504,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2538,8 +2538,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2572,8 +2572,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2606,7 +2606,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_S4_S32", true);
@@ -2638,8 +2638,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2670,8 +2670,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2702,7 +2702,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_U4_S32", true);
@@ -2734,7 +2734,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
@@ -2766,8 +2766,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2798,8 +2798,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2830,7 +2830,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
@@ -2862,7 +2862,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_S4_S32", true);
@@ -2894,8 +2894,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2926,8 +2926,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2958,7 +2958,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_U4_S32", true);
@@ -2990,7 +2990,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
@@ -3023,8 +3023,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3056,8 +3056,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3089,7 +3089,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
@@ -3122,7 +3122,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
@@ -3156,8 +3156,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3190,8 +3190,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3224,7 +3224,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
@@ -3258,7 +3258,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
@@ -3292,8 +3292,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3326,8 +3326,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3360,7 +3360,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
@@ -3394,7 +3394,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
@@ -3426,7 +3426,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
@@ -3458,7 +3458,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
@@ -3491,7 +3491,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
@@ -3524,7 +3524,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
@@ -3558,7 +3558,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
@@ -3603,7 +3603,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);

@@ -243,7 +243,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
@@ -285,7 +285,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
@@ -325,7 +325,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
@@ -365,7 +365,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
@@ -408,7 +408,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
@@ -449,7 +449,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
@@ -490,7 +490,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
@@ -533,7 +533,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
@@ -573,7 +573,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
@@ -613,7 +613,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
@@ -656,7 +656,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
@@ -697,7 +697,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
@@ -738,7 +738,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
@@ -778,7 +778,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
@@ -819,7 +819,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
@@ -859,7 +859,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
@@ -900,7 +900,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
@@ -941,10 +941,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
@@ -984,10 +982,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
@@ -1027,7 +1023,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
@@ -1068,7 +1064,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
@@ -1102,7 +1098,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1153,10 +1149,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
@@ -1189,10 +1183,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1242,10 +1234,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
@@ -1278,10 +1268,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1331,7 +1319,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
@@ -1365,7 +1353,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1416,8 +1404,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
@@ -1456,8 +1444,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
@@ -1496,8 +1484,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
@@ -1536,8 +1524,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
@@ -1576,8 +1564,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
@@ -1616,8 +1604,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
@@ -1656,8 +1644,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
@@ -1696,8 +1684,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
@@ -1736,8 +1724,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
@@ -1777,8 +1765,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
@@ -1818,8 +1806,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
@@ -1859,8 +1847,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
@@ -1900,8 +1888,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
@@ -1941,8 +1929,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
@@ -1982,8 +1970,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
@@ -2023,8 +2011,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
@@ -2064,8 +2052,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
@@ -2104,8 +2092,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
@@ -2144,8 +2132,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
@@ -2184,8 +2172,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
@@ -2224,8 +2212,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
@@ -2264,8 +2252,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
@@ -2304,8 +2292,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
@@ -2344,8 +2332,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
@@ -2384,8 +2372,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
@@ -2425,8 +2413,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
@@ -2466,8 +2454,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
@@ -2507,8 +2495,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
@@ -2548,8 +2536,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
@@ -2589,8 +2577,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
@@ -2630,8 +2618,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
@@ -2671,8 +2659,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
@@ -2712,7 +2700,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
@@ -2752,8 +2740,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
@@ -2792,8 +2780,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
@@ -2832,7 +2820,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
@@ -2872,7 +2860,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
@@ -2912,8 +2900,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
@@ -2952,8 +2940,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
@@ -2992,7 +2980,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
@@ -3032,7 +3020,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
@@ -3073,8 +3061,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
@@ -3114,8 +3102,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
@@ -3155,7 +3143,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
@@ -3196,7 +3184,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
@@ -3237,8 +3225,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
@@ -3278,8 +3266,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
@@ -3319,7 +3307,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
@@ -3360,7 +3348,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
@@ -3400,8 +3388,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
@@ -3440,8 +3428,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
@@ -3480,7 +3468,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
@@ -3520,7 +3508,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
@@ -3560,8 +3548,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
@@ -3600,8 +3588,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
@@ -3640,7 +3628,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
@@ -3680,7 +3668,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
@@ -3721,8 +3709,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
@@ -3762,8 +3750,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
@@ -3803,7 +3791,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
@@ -3844,7 +3832,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
@@ -3885,8 +3873,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
@@ -3926,8 +3914,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
@@ -3967,7 +3955,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
@@ -4020,7 +4008,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
   static_assert(Kind == dot_kind::mxf4, "mma.sp takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
@@ -4074,7 +4062,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
@@ -4135,7 +4123,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
@@ -4200,7 +4188,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);

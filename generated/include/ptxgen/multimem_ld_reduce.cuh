@@ -251,7 +251,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -283,7 +283,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr ad
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -318,7 +318,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -358,7 +358,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -424,7 +424,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -456,7 +456,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr a
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -491,7 +491,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -531,7 +531,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -597,7 +597,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
@@ -627,7 +627,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr a
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -659,7 +659,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
@@ -698,7 +698,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
@@ -767,7 +767,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
@@ -797,7 +797,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr a
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -829,7 +829,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
@@ -868,7 +868,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
@@ -947,7 +947,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16", true);
 #if PTXGEN_CAN_SPLICE
@@ -1032,7 +1032,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16", true);
 #if PTXGEN_CAN_SPLICE
@@ -1105,7 +1105,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) 
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
@@ -1132,7 +1132,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, Ad
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
@@ -1162,7 +1162,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, scope_t<Scop
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
@@ -1202,7 +1202,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
@@ -1270,7 +1270,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr)
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
@@ -1297,7 +1297,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, A
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
@@ -1327,7 +1327,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, scope_t<Sco
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
@@ -1367,7 +1367,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
@@ -1446,7 +1446,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16",
       true);
@@ -1534,7 +1534,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16",
       true);
@@ -1611,7 +1611,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr)
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
@@ -1637,7 +1637,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, A
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
@@ -1666,7 +1666,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, scope_t<Sco
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1703,7 +1703,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1771,7 +1771,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr)
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
@@ -1797,7 +1797,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, A
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
@@ -1826,7 +1826,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, scope_t<Sco
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1863,7 +1863,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");

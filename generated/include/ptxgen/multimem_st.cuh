@@ -170,7 +170,7 @@ template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
@@ -192,7 +192,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::value_for
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
@@ -218,7 +218,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
@@ -252,7 +252,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
@@ -314,7 +314,7 @@ template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
@@ -336,7 +336,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::value_fo
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
@@ -362,7 +362,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
@@ -397,7 +397,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
@@ -468,7 +468,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", "PTXGEN_HAS_MULTIMEM_ST_F16", true);
@@ -547,7 +547,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", "PTXGEN_HAS_MULTIMEM_ST_BF16", true);

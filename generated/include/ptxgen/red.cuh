@@ -680,7 +680,7 @@ PTXGEN_DEVICE void red_noftz_f16(
       "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_F16_WITH_SCOPE_CLUSTER",
@@ -763,7 +763,7 @@ PTXGEN_DEVICE void red_noftz_f16(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "red: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
@@ -869,7 +869,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
       "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SCOPE_CLUSTER",
@@ -956,7 +956,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "red: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1052,7 +1052,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
       "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", "PTXGEN_HAS_RED_NOFTZ_BF16", true);
@@ -1132,7 +1132,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "red: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1238,7 +1238,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
       "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", "PTXGEN_HAS_RED_NOFTZ_BF16X2", true);
@@ -1319,7 +1319,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "red: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1415,7 +1415,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16 with scope_cluster",
@@ -1486,7 +1486,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "red: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1601,7 +1601,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16x2 with scope_cluster",
@@ -1672,7 +1672,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "red: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1779,7 +1779,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16", true);
@@ -1848,7 +1848,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "red: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
@@ -1963,7 +1963,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2", true);
@@ -2032,7 +2032,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>, "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "red: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);

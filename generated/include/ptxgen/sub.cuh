@@ -1399,7 +1399,7 @@ PTXGEN_DEVICE Returned sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
 PTXGEN_DEVICE Returned sub_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_E5M2X4_E5M2X4", true);
   uint32_t d;
@@ -1418,10 +1418,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "sub: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1439,10 +1437,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1460,10 +1456,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1482,10 +1476,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1503,8 +1495,7 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -1524,10 +1515,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -1547,10 +1536,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "sub: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1568,7 +1555,7 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
 PTXGEN_DEVICE Returned sub_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_E4M3X4_E4M3X4", true);
   uint32_t d;
@@ -1587,10 +1574,8 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1608,10 +1593,8 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1630,10 +1613,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1651,8 +1632,7 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -1672,10 +1652,8 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -1695,7 +1673,7 @@ PTXGEN_DEVICE Returned sub_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E5M2X4",
       true);
@@ -1717,10 +1695,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "sub: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E4M3X4",
       true);
   uint32_t d;
@@ -1741,10 +1717,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E3M2X4",
       true);
   uint32_t d;
@@ -1765,10 +1739,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M3X4",
       true);
   uint32_t d;
@@ -1790,10 +1762,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1X4",
       true);
   uint32_t d;
@@ -1814,8 +1784,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
@@ -1836,10 +1805,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_UE8M0X4",
       true);
   uint32_t d;
@@ -1860,10 +1827,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "sub: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E5M2X4",
       true);
   uint32_t d;
@@ -1884,7 +1849,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E4M3X4",
       true);
@@ -1906,10 +1871,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E3M2X4",
       true);
   uint32_t d;
@@ -1930,10 +1893,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M3X4",
       true);
   uint32_t d;
@@ -1955,10 +1916,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1X4",
       true);
   uint32_t d;
@@ -1979,8 +1938,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
@@ -2001,10 +1959,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_UE8M0X4",
       true);
   uint32_t d;
@@ -2025,7 +1981,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E5M2X4", true);
   uint32_t d;
@@ -2046,10 +2002,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "sub: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2069,10 +2023,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2092,10 +2044,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2116,10 +2066,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2139,8 +2087,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2160,10 +2107,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2183,10 +2128,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "sub: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2206,7 +2149,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E4M3X4", true);
   uint32_t d;
@@ -2227,10 +2170,8 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2250,10 +2191,8 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2274,10 +2213,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2297,8 +2234,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2318,10 +2254,8 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2341,7 +2275,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e5m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E5M2X4", true);
@@ -2363,10 +2297,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "sub: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e4m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E4M3X4", true);
   uint32_t d;
@@ -2387,10 +2319,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e3m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E3M2X4", true);
   uint32_t d;
@@ -2411,10 +2341,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M3X4", true);
   uint32_t d;
@@ -2436,10 +2364,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1X4", true);
   uint32_t d;
@@ -2460,8 +2386,7 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
@@ -2482,10 +2407,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.ue8m0x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_UE8M0X4", true);
   uint32_t d;
@@ -2506,10 +2429,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "sub: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e5m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E5M2X4", true);
   uint32_t d;
@@ -2530,7 +2451,7 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e4m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E4M3X4", true);
@@ -2552,10 +2473,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e3m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E3M2X4", true);
   uint32_t d;
@@ -2576,10 +2495,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M3X4", true);
   uint32_t d;
@@ -2601,10 +2518,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1X4", true);
   uint32_t d;
@@ -2625,8 +2540,7 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
@@ -2647,10 +2561,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.ue8m0x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_UE8M0X4", true);
   uint32_t d;

@@ -158,7 +158,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -176,8 +176,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}];"
@@ -186,8 +185,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
@@ -268,7 +266,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -277,7 +275,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -286,8 +284,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4};"
@@ -296,8 +293,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4};"
@@ -418,7 +414,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -434,7 +430,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -450,8 +446,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -467,8 +462,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -598,7 +592,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -614,7 +608,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -630,8 +624,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -647,8 +640,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -708,7 +700,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -716,8 +708,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -771,7 +762,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -779,8 +770,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -853,7 +843,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -868,8 +858,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -951,7 +940,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -966,8 +955,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -1078,7 +1066,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -1087,7 +1075,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -1096,8 +1084,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
@@ -1106,8 +1093,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
@@ -1188,7 +1174,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1197,7 +1183,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1206,8 +1192,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
@@ -1216,8 +1201,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
@@ -1338,7 +1322,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -1354,7 +1338,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -1370,8 +1354,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -1387,8 +1370,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -1518,7 +1500,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -1534,7 +1516,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -1550,8 +1532,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -1567,8 +1548,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -1628,7 +1608,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1636,8 +1616,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1691,7 +1670,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -1699,8 +1678,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1773,7 +1751,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -1788,8 +1766,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -1871,7 +1848,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -1886,8 +1863,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -1998,7 +1974,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2007,7 +1983,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2016,8 +1992,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -2026,8 +2001,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -2114,7 +2088,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -2124,7 +2098,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -2134,8 +2108,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
@@ -2145,8 +2118,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
@@ -2268,7 +2240,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -2284,7 +2256,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -2300,8 +2272,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -2317,8 +2288,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -2454,7 +2424,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -2471,7 +2441,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -2488,8 +2458,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -2506,8 +2475,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -2586,7 +2554,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -2594,8 +2562,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2647,7 +2614,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -2655,8 +2622,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -2727,7 +2693,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -2742,8 +2708,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -2823,7 +2788,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -2838,8 +2803,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -2937,7 +2901,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2946,7 +2910,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2955,8 +2919,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4;"
@@ -2965,8 +2928,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
@@ -3049,7 +3011,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -3058,7 +3020,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -3067,8 +3029,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4, {%5};"
@@ -3077,8 +3038,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5};"
@@ -3201,7 +3161,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -3217,7 +3177,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -3233,8 +3193,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -3250,8 +3209,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -3383,7 +3341,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -3399,7 +3357,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -3415,8 +3373,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -3432,8 +3389,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -3495,7 +3451,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -3503,8 +3459,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3560,7 +3515,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -3568,8 +3523,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5}, %6;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -3643,7 +3597,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -3658,8 +3612,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -3742,7 +3695,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -3757,8 +3710,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -3869,7 +3821,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3878,7 +3830,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3887,8 +3839,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -3897,8 +3848,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -3987,7 +3937,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -3997,7 +3947,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -4007,8 +3957,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
@@ -4018,8 +3967,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
@@ -4143,7 +4091,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -4159,7 +4107,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -4175,8 +4123,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -4192,8 +4139,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -4331,7 +4277,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -4348,7 +4294,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -4365,8 +4311,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -4383,8 +4328,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -4447,7 +4391,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -4455,8 +4399,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4512,7 +4455,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -4520,8 +4463,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7}, %8;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -4595,7 +4537,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -4610,8 +4552,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -4694,7 +4635,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -4709,8 +4650,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -4827,7 +4767,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4837,7 +4777,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4847,8 +4787,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -4858,8 +4797,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -4949,7 +4887,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4959,7 +4897,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4969,8 +4907,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
@@ -4980,8 +4917,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
@@ -5111,7 +5047,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -5128,7 +5064,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -5145,8 +5081,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -5163,8 +5098,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -5303,7 +5237,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -5320,7 +5254,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -5337,8 +5271,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -5355,8 +5288,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -5439,7 +5371,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -5447,8 +5379,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -5502,7 +5433,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -5510,8 +5441,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -5584,7 +5514,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -5599,8 +5529,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -5681,7 +5610,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -5696,8 +5625,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -5797,7 +5725,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5806,7 +5734,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5815,8 +5743,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
@@ -5825,8 +5752,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
@@ -5911,7 +5837,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5920,7 +5846,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5929,8 +5855,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
@@ -5939,8 +5864,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
@@ -6065,7 +5989,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -6081,7 +6005,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -6097,8 +6021,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -6114,8 +6037,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -6248,7 +6170,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -6264,7 +6186,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -6280,8 +6202,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -6297,8 +6218,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -6362,7 +6282,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -6370,8 +6290,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, %6;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -6428,7 +6347,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -6436,8 +6355,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6}, %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -6513,7 +6431,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -6528,8 +6446,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -6613,7 +6530,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -6628,8 +6545,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -6751,7 +6667,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6760,7 +6676,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6769,8 +6685,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
@@ -6779,8 +6694,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
@@ -6871,7 +6785,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6881,7 +6795,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6891,8 +6805,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
@@ -6902,8 +6815,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
@@ -7029,7 +6941,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -7045,7 +6957,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -7061,8 +6973,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -7078,8 +6989,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -7218,7 +7128,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -7235,7 +7145,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -7252,8 +7162,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -7270,8 +7179,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -7336,7 +7244,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -7344,8 +7252,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -7405,7 +7312,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -7414,8 +7321,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -7492,7 +7398,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -7507,8 +7413,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -7595,7 +7500,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -7611,8 +7516,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -7747,7 +7651,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
@@ -7758,7 +7662,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
@@ -7769,8 +7673,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -7780,8 +7683,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -7885,7 +7787,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
@@ -7897,7 +7799,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
@@ -7909,8 +7811,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, "
@@ -7922,8 +7823,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, "
@@ -8063,7 +7963,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -8081,7 +7981,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -8099,8 +7999,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -8118,8 +8017,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -8272,7 +8170,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -8291,7 +8189,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -8310,8 +8208,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -8330,8 +8227,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -8432,7 +8328,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16};"
@@ -8442,8 +8338,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -8506,7 +8401,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16}, %17;"
@@ -8516,8 +8411,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, "
         "{%11, %12, %13, %14}, %15;"
@@ -8600,7 +8494,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -8617,8 +8511,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -8709,7 +8602,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -8726,8 +8619,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -8831,7 +8723,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8840,7 +8732,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8849,8 +8741,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
@@ -8859,8 +8750,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
@@ -8942,7 +8832,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8951,7 +8841,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8960,8 +8850,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5};"
@@ -8970,8 +8859,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5};"
@@ -9094,7 +8982,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -9110,7 +8998,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -9126,8 +9014,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -9143,8 +9030,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -9276,7 +9162,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -9292,7 +9178,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -9308,8 +9194,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -9325,8 +9210,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -9388,7 +9272,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -9396,8 +9280,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -9453,7 +9336,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -9461,8 +9344,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, %6;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -9536,7 +9418,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -9551,8 +9433,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -9635,7 +9516,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -9650,8 +9531,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -9766,7 +9646,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -9775,7 +9655,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -9784,8 +9664,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -9794,8 +9673,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -9880,7 +9758,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9889,7 +9767,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9898,8 +9776,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
@@ -9908,8 +9785,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
@@ -10033,7 +9909,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -10049,7 +9925,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -10065,8 +9941,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -10082,8 +9957,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -10216,7 +10090,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -10232,7 +10106,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -10248,8 +10122,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -10265,8 +10138,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -10329,7 +10201,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -10337,8 +10209,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -10395,7 +10266,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -10403,8 +10274,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6}, %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -10480,7 +10350,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -10495,8 +10365,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -10580,7 +10449,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -10595,8 +10464,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -10715,7 +10583,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -10724,7 +10592,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -10733,8 +10601,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
@@ -10743,8 +10610,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
@@ -10830,7 +10696,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -10839,7 +10705,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -10848,8 +10714,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
@@ -10858,8 +10723,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
@@ -10985,7 +10849,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11001,7 +10865,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11017,8 +10881,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11034,8 +10897,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11169,7 +11031,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11185,7 +11047,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11201,8 +11063,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11218,8 +11079,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11284,7 +11144,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -11292,8 +11152,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -11351,7 +11210,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -11359,8 +11218,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7}, %8;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -11437,7 +11295,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -11452,8 +11310,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -11538,7 +11395,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -11553,8 +11410,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -11674,7 +11530,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -11683,7 +11539,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -11692,8 +11548,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -11702,8 +11557,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -11785,7 +11639,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -11794,7 +11648,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -11803,8 +11657,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
@@ -11813,8 +11666,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
@@ -11937,7 +11789,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11953,7 +11805,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11969,8 +11821,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11986,8 +11837,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -12119,7 +11969,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -12135,7 +11985,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -12151,8 +12001,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -12168,8 +12017,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -12231,7 +12079,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -12239,8 +12087,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -12296,7 +12143,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -12304,8 +12151,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, %8;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -12379,7 +12225,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -12394,8 +12240,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -12478,7 +12323,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -12493,8 +12338,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -12579,7 +12423,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -12587,8 +12431,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -12642,7 +12485,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -12650,8 +12493,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -12724,7 +12566,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -12739,8 +12581,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -12821,7 +12662,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -12836,8 +12677,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -12937,7 +12777,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -12946,7 +12786,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -12955,8 +12795,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -12965,8 +12804,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -13057,7 +12895,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -13067,7 +12905,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -13077,8 +12915,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
@@ -13088,8 +12925,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
@@ -13214,7 +13050,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -13230,7 +13066,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -13246,8 +13082,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -13263,8 +13098,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -13403,7 +13237,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -13420,7 +13254,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -13437,8 +13271,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -13455,8 +13288,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -13520,7 +13352,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -13528,8 +13360,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -13589,7 +13420,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -13598,8 +13429,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -13676,7 +13506,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -13691,8 +13521,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -13779,7 +13608,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -13795,8 +13624,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -13886,7 +13714,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -13894,8 +13722,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -13950,7 +13777,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -13958,8 +13785,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -14033,7 +13859,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -14048,8 +13874,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -14132,7 +13957,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -14147,8 +13972,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -14258,7 +14082,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -14268,7 +14092,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -14278,8 +14102,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
@@ -14289,8 +14112,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
@@ -14383,7 +14205,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -14393,7 +14215,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -14403,8 +14225,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
@@ -14414,8 +14235,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
@@ -14548,7 +14368,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -14565,7 +14385,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -14582,8 +14402,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -14600,8 +14419,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -14748,7 +14566,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -14766,7 +14584,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -14784,8 +14602,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -14802,8 +14619,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -14872,7 +14688,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -14881,8 +14697,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, %10;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -14947,7 +14762,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, "
         "%14;"
@@ -14957,8 +14772,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -15039,7 +14853,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -15055,8 +14869,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -15148,7 +14961,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -15165,8 +14978,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -15270,7 +15082,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16};"
@@ -15280,8 +15092,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, "
         "{%11, %12, %13, %14};"
@@ -15346,7 +15157,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, "
         "{%13, %14, %15, %16}, %17;"
@@ -15356,8 +15167,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, "
         "{%11, %12, %13, %14}, %15;"
@@ -15441,7 +15251,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -15458,8 +15268,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -15551,7 +15360,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -15568,8 +15377,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -15647,7 +15455,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -15655,8 +15463,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -15710,7 +15517,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -15718,8 +15525,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -15792,7 +15598,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -15807,8 +15613,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -15890,7 +15695,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -15905,8 +15710,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -15994,7 +15798,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -16002,8 +15806,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -16059,7 +15862,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
@@ -16067,8 +15870,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8};"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -16142,7 +15944,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -16157,8 +15959,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(
@@ -16241,7 +16042,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     uint16_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
@@ -16256,8 +16057,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     uint32_t d_reg[2];
     uint32_t resident_reg;
     asm volatile(

@@ -130,7 +130,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
@@ -181,7 +181,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
@@ -235,7 +235,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
@@ -283,7 +283,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
@@ -386,7 +386,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
@@ -437,7 +437,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
@@ -491,7 +491,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
@@ -539,7 +539,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
@@ -642,7 +642,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
@@ -693,7 +693,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
@@ -747,7 +747,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
@@ -798,7 +798,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
@@ -903,7 +903,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
@@ -950,7 +950,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
@@ -1076,8 +1076,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, DType>,
-      "wmma.load: d must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -1121,8 +1120,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, DType>,
-      "wmma.load: d must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -1169,8 +1167,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, DType>,
-      "wmma.load: d must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -1214,8 +1211,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, DType>,
-      "wmma.load: d must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -1262,8 +1258,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, DType>,
-      "wmma.load: d must be b1, not another floating format");
+  static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -1307,8 +1302,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, DType>,
-      "wmma.load: d must be b1, not another floating format");
+  static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -1357,7 +1351,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
@@ -1408,7 +1402,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
@@ -1462,7 +1456,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
@@ -1510,7 +1504,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
@@ -1613,7 +1607,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
@@ -1664,7 +1658,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
@@ -1718,7 +1712,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
@@ -1766,7 +1760,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
@@ -1869,7 +1863,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
@@ -1920,7 +1914,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
@@ -1974,7 +1968,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
@@ -2025,7 +2019,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
@@ -2130,7 +2124,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
@@ -2177,7 +2171,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
@@ -2305,7 +2299,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
@@ -2356,7 +2350,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
@@ -2410,7 +2404,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
@@ -2458,7 +2452,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
@@ -2561,7 +2555,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
@@ -2612,7 +2606,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
@@ -2666,7 +2660,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
@@ -2717,7 +2711,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
@@ -2823,7 +2817,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
@@ -2874,7 +2868,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
@@ -2928,7 +2922,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
@@ -2976,7 +2970,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
@@ -3078,7 +3072,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
@@ -3125,7 +3119,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
@@ -3253,7 +3247,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
@@ -3304,7 +3298,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
@@ -3358,7 +3352,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
@@ -3406,7 +3400,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
@@ -3509,7 +3503,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
@@ -3560,7 +3554,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
@@ -3614,7 +3608,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
@@ -3665,7 +3659,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
@@ -3771,7 +3765,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
@@ -3822,7 +3816,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
@@ -3876,7 +3870,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
@@ -3924,7 +3918,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
@@ -4026,7 +4020,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
@@ -4073,7 +4067,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
@@ -4199,8 +4193,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, DType>,
-      "wmma.load: d must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -4244,8 +4237,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, DType>,
-      "wmma.load: d must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -4292,8 +4284,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, DType>,
-      "wmma.load: d must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -4337,8 +4328,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, DType>,
-      "wmma.load: d must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -4385,8 +4375,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, DType>,
-      "wmma.load: d must be b1, not another floating format");
+  static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -4430,8 +4419,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, DType>,
-      "wmma.load: d must be b1, not another floating format");
+  static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     uint32_t d_reg[1];
@@ -4480,7 +4468,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
@@ -4528,7 +4516,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
@@ -4634,7 +4622,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
@@ -4682,7 +4670,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
@@ -4788,7 +4776,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
@@ -4836,7 +4824,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
@@ -4942,7 +4930,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
@@ -4990,7 +4978,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
@@ -5096,7 +5084,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
@@ -5144,7 +5132,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
@@ -5250,7 +5238,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
@@ -5298,7 +5286,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);

@@ -180,7 +180,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16", true);
@@ -219,7 +219,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32", true);
@@ -258,7 +258,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F16", true);
@@ -294,7 +294,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F32", true);
@@ -332,7 +332,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F16", true);
@@ -371,7 +371,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F32", true);
@@ -410,7 +410,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F16", true);
@@ -446,7 +446,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F32", true);
@@ -484,7 +484,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F16", true);
@@ -523,7 +523,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F32", true);
@@ -562,7 +562,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F16", true);
@@ -598,7 +598,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F32", true);
@@ -636,7 +636,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F16", true);
@@ -675,7 +675,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F32", true);
@@ -714,7 +714,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F16", true);
@@ -750,7 +750,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F32", true);
@@ -788,7 +788,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F16", true);
@@ -827,7 +827,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F32", true);
@@ -866,7 +866,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F16", true);
@@ -902,7 +902,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F32", true);
@@ -940,7 +940,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F16", true);
@@ -979,7 +979,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F32", true);
@@ -1018,7 +1018,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F16", true);
@@ -1054,7 +1054,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F32", true);
@@ -1092,7 +1092,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F16", true);
@@ -1131,7 +1131,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F32", true);
@@ -1170,7 +1170,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F16", true);
@@ -1206,7 +1206,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F32", true);
@@ -1244,7 +1244,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F16", true);
@@ -1283,7 +1283,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F32", true);
@@ -1322,7 +1322,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F16", true);
@@ -1358,7 +1358,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F32", true);
@@ -1396,7 +1396,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F16", true);
@@ -1435,7 +1435,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F32", true);
@@ -1474,7 +1474,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F16", true);
@@ -1510,7 +1510,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F32", true);
@@ -1548,7 +1548,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F16", true);
@@ -1587,7 +1587,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F32", true);
@@ -1626,7 +1626,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F16", true);
@@ -1662,7 +1662,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F32", true);
@@ -1700,7 +1700,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F16", true);
@@ -1739,7 +1739,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F32", true);
@@ -1778,7 +1778,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F16", true);
@@ -1814,7 +1814,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F32", true);
@@ -1852,7 +1852,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F16", true);
@@ -1891,7 +1891,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F32", true);
@@ -1930,7 +1930,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F16", true);
@@ -1966,7 +1966,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F32", true);
@@ -2003,7 +2003,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_BF16_BF16_F32", true);
@@ -2037,7 +2037,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_BF16_BF16_F32", true);
@@ -2072,7 +2072,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_BF16_BF16_F32", true);
@@ -2107,7 +2107,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_BF16_BF16_F32", true);
@@ -2141,7 +2141,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_BF16_BF16_F32", true);
@@ -2176,7 +2176,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_BF16_BF16_F32", true);
@@ -2211,7 +2211,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_BF16_BF16_F32", true);
@@ -2245,7 +2245,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_BF16_BF16_F32", true);
@@ -2280,7 +2280,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_BF16_BF16_F32", true);
@@ -2315,7 +2315,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_BF16_BF16_F32", true);
@@ -2349,7 +2349,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_BF16_BF16_F32", true);
@@ -2384,7 +2384,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_BF16_BF16_F32", true);
@@ -2419,7 +2419,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K8_F32_TF32_TF32_F32", true);
@@ -2453,7 +2453,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K8_F32_TF32_TF32_F32", true);
@@ -2487,7 +2487,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K8_F32_TF32_TF32_F32", true);
@@ -2521,7 +2521,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K8_F32_TF32_TF32_F32", true);
@@ -3095,8 +3095,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3129,8 +3129,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3163,8 +3163,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3197,8 +3197,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3231,8 +3231,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3265,8 +3265,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3299,8 +3299,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3333,8 +3333,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3367,8 +3367,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3401,8 +3401,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3435,8 +3435,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3469,8 +3469,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3503,8 +3503,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3537,8 +3537,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3571,8 +3571,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3605,8 +3605,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3639,8 +3639,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3673,8 +3673,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3707,8 +3707,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3741,8 +3741,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3775,8 +3775,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3809,8 +3809,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3843,8 +3843,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3877,8 +3877,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3911,8 +3911,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3945,8 +3945,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3979,8 +3979,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4013,8 +4013,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4047,8 +4047,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4081,8 +4081,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4115,8 +4115,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4149,8 +4149,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4183,8 +4183,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4217,8 +4217,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4251,8 +4251,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4285,8 +4285,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4319,8 +4319,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4353,8 +4353,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4387,8 +4387,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4421,8 +4421,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4455,8 +4455,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4489,8 +4489,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4523,8 +4523,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4557,8 +4557,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4591,8 +4591,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4625,8 +4625,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4659,8 +4659,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4693,8 +4693,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4727,7 +4727,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32", true);
@@ -4759,7 +4759,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32_SATFINITE", true);
@@ -4791,7 +4791,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32", true);
@@ -4823,7 +4823,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32_SATFINITE", true);
@@ -4855,7 +4855,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_XOR_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
@@ -4887,7 +4887,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);

@@ -71,7 +71,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
@@ -233,7 +233,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
@@ -283,7 +283,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
@@ -395,7 +395,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
@@ -445,7 +445,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
@@ -557,7 +557,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
@@ -607,7 +607,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
@@ -719,7 +719,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
@@ -769,7 +769,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
@@ -881,7 +881,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
@@ -931,7 +931,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",

@@ -84,31 +84,31 @@ inline constexpr number_format format_of<Array<Element, Count, Others...>> = for
 
 namespace detail {
 
+// The type of the numbers in a vector type such as `uchar4`, or in an array class. Any other type has `void`.
+template <class Type> PTXGEN_HOST_DEVICE decltype(Type::x) lane_of(Type*, int, int);
+template <template <class, auto...> class Array, class Element, auto Count, auto... Others>
+PTXGEN_HOST_DEVICE Element lane_of(Array<Element, Count, Others...>*, int, long);
+PTXGEN_HOST_DEVICE void lane_of(const volatile void*, long, long);
+
+// Whether a type holds bytes of the other sign, which would be read as other numbers: 200 as -56.
+template <number_format Format, class Type>
+PTXGEN_HOST_DEVICE constexpr bool has_other_sign() {
+  if constexpr (Format == number_format::u8)
+    return is_same<decltype(detail::lane_of(static_cast<Type*>(nullptr), 0, 0)), int8_t>;
+  else if constexpr (Format == number_format::s8)
+    return is_same<decltype(detail::lane_of(static_cast<Type*>(nullptr), 0, 0)), uint8_t>;
+  else
+    return false;
+}
+
 // Whether a type is this format or plain bits.
 template <number_format Format, class Type>
 inline constexpr bool fits = traits<Type>::kind == 'f'
   ? is_same<Type, float> && (Format == number_format::tf32)
-  : format_of<Type> == Format || format_of<Type> == number_format::none;
+  : format_of<Type> == Format || (format_of<Type> == number_format::none && !has_other_sign<Format, Type>());
 
 template <number_format Format, class... Types>
 inline constexpr bool in_format = (fits<Format, Types> && ...);
-
-// Kernels do keep packed halves in a `float`, so that is only a warning.
-template <class Type>
-PTXGEN_HOST_DEVICE constexpr bool as_container(Type*) { return false; }
-[[deprecated("a float is read as another format here; if it only holds packed bits, pass them as integers with bit_cast")]]
-PTXGEN_HOST_DEVICE constexpr bool as_container(float*) { return true; }
-[[deprecated("a double is read as another format here; if it only holds packed bits, pass them as integers with bit_cast")]]
-PTXGEN_HOST_DEVICE constexpr bool as_container(double*) { return true; }
-
-template <number_format Format, class Type>
-PTXGEN_HOST_DEVICE constexpr bool may_fit() {
-  if constexpr (fits<Format, Type>) return true;
-  else return detail::as_container(static_cast<Type*>(nullptr));
-}
-
-template <number_format Format, class... Types>
-inline constexpr bool may_be_format = (may_fit<Format, Types>() && ...);
 
 // The value that goes with a pointer to plain bits. C++ would turn the `__half` 1.5 into the integer 1.
 template <class Integer>

@@ -110,10 +110,10 @@ template <class Type>
 inline constexpr bool packs<Type, true> =
   !is_array<Type> && holder<Type>::count > 0 && sizeof(Type) % 4 == 0 && sizeof(Type) < 4 * holder<Type>::count;
 
-// One register of such elements. Those of a class, such as `__half`, keep it in the type, where `format_of` finds it.
+// One register of such elements. A class, such as `__half`, and a byte stay in the type, where formats.cuh checks them.
 template <class Element, int Bits = 32> struct packed_word { uint32_t bits; };
 template <class Holder, class Element = typename holder<bare_t<Holder>>::element>
-using word_in = typename choice<__is_class(Element), packed_word<Element>, uint32_t>::type;
+using word_in = typename choice<__is_class(Element) || is<'i', 8, Element>, packed_word<Element>, uint32_t>::type;
 
 // Such elements as 32-bit registers. The copy lives until the wrapper returns.
 template <class Holder, bool Written>

@@ -910,7 +910,7 @@ PTXGEN_DEVICE Returned add_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) 
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
 PTXGEN_DEVICE Returned add_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_E5M2X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -923,10 +923,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "add: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_E5M2X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e4m3x4 %0, %1, %2; }"
@@ -938,10 +936,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_E5M2X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e3m2x4 %0, %1, %2; }"
@@ -953,10 +949,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_E5M2X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e2m3x4 %0, %1, %2; }"
@@ -969,10 +963,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e2m1x4 %0, %1, %2; }"
@@ -984,8 +976,7 @@ PTXGEN_DEVICE Returned add_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.e2m1p4x4 %0, %1, %2; }"
@@ -997,10 +988,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_E5M2X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e5m2x4.ue8m0x4 %0, %1, %2; }"
@@ -1012,10 +1001,8 @@ PTXGEN_DEVICE Returned add_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "add: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_E4M3X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e5m2x4 %0, %1, %2; }"
@@ -1027,7 +1014,7 @@ PTXGEN_DEVICE Returned add_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
 PTXGEN_DEVICE Returned add_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_E4M3X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1040,10 +1027,8 @@ PTXGEN_DEVICE Returned add_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_E4M3X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e3m2x4 %0, %1, %2; }"
@@ -1055,10 +1040,8 @@ PTXGEN_DEVICE Returned add_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_E4M3X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e2m3x4 %0, %1, %2; }"
@@ -1071,10 +1054,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e2m1x4 %0, %1, %2; }"
@@ -1086,8 +1067,7 @@ PTXGEN_DEVICE Returned add_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.e2m1p4x4 %0, %1, %2; }"
@@ -1099,10 +1079,8 @@ PTXGEN_DEVICE Returned add_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_E4M3X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.e4m3x4.ue8m0x4 %0, %1, %2; }"
@@ -1114,7 +1092,7 @@ PTXGEN_DEVICE Returned add_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E5M2X4",
       true);
@@ -1128,10 +1106,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "add: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E4M3X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1144,10 +1120,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E3M2X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1160,10 +1134,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M3X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1177,10 +1149,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1193,8 +1163,7 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1207,10 +1176,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_UE8M0X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1223,10 +1190,8 @@ PTXGEN_DEVICE Returned add_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType 
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "add: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E5M2X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1239,7 +1204,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E4M3X4",
       true);
@@ -1253,10 +1218,8 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E3M2X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1269,10 +1232,8 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M3X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1286,10 +1247,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1302,8 +1261,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1316,10 +1274,8 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_UE8M0X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1332,7 +1288,7 @@ PTXGEN_DEVICE Returned add_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType 
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1345,10 +1301,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "add: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e4m3x4 %0, %1, %2; }"
@@ -1360,10 +1314,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e3m2x4 %0, %1, %2; }"
@@ -1375,10 +1327,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e2m3x4 %0, %1, %2; }"
@@ -1391,10 +1341,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e2m1x4 %0, %1, %2; }"
@@ -1406,8 +1354,7 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.e2m1p4x4 %0, %1, %2; }"
@@ -1419,10 +1366,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E5M2X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e5m2x4.ue8m0x4 %0, %1, %2; }"
@@ -1434,10 +1379,8 @@ PTXGEN_DEVICE Returned add_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "add: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e5m2x4 %0, %1, %2; }"
@@ -1449,7 +1392,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1462,10 +1405,8 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e3m2x4 %0, %1, %2; }"
@@ -1477,10 +1418,8 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e2m3x4 %0, %1, %2; }"
@@ -1493,10 +1432,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e2m1x4 %0, %1, %2; }"
@@ -1508,8 +1445,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.e2m1p4x4 %0, %1, %2; }"
@@ -1521,10 +1457,8 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E4M3X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rn.e4m3x4.ue8m0x4 %0, %1, %2; }"
@@ -1536,7 +1470,7 @@ PTXGEN_DEVICE Returned add_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e5m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E5M2X4", true);
@@ -1550,10 +1484,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "add: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e4m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1566,10 +1498,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e3m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1582,10 +1512,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1599,10 +1527,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1615,8 +1541,7 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1629,10 +1554,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BT
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "add: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.ue8m0x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1645,10 +1568,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BTy
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "add: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e5m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1661,7 +1582,7 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e4m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E4M3X4", true);
@@ -1675,10 +1596,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "add: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e3m2x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1691,10 +1610,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "add: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m3x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1708,10 +1625,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "add: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1724,8 +1639,7 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1738,10 +1652,8 @@ PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BT
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned add_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "add: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "add: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.ue8m0x4",
       "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);

@@ -9781,7 +9781,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(Guard guard, float hi, flo
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -9794,7 +9794,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -9807,7 +9807,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", "PTXGEN_HAS_CVT_RN_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -9820,7 +9820,7 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -9833,7 +9833,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", "PTXGEN_HAS_CVT_RZ_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -9846,7 +9846,7 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -9859,7 +9859,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -9872,7 +9872,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -9885,7 +9885,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F32",
       true);
@@ -9899,7 +9899,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(Guard guard, float hi, flo
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F32",
       true);
@@ -9915,7 +9915,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F16X2",
       true);
@@ -9931,7 +9931,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F16X2",
       true);
@@ -9947,7 +9947,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F16X2", true);
@@ -9963,7 +9963,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F16X2", true);
@@ -9978,8 +9978,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E4M3X2", true);
@@ -9994,8 +9993,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E5M2X2", true);
@@ -10010,8 +10008,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E4M3X2", true);
@@ -10026,8 +10023,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E5M2X2", true);
@@ -10465,7 +10461,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -10478,7 +10474,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -10491,7 +10487,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -10504,7 +10500,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32",
       true);
@@ -10518,7 +10514,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -10531,7 +10527,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -10544,7 +10540,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -10557,7 +10553,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32",
       true);
@@ -10572,9 +10568,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -10596,9 +10592,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -10620,9 +10616,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -10644,9 +10640,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -10668,9 +10664,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -10694,7 +10690,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -10707,7 +10703,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, floa
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -10720,7 +10716,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, floa
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -10733,7 +10729,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, floa
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -10746,7 +10742,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, floa
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -10769,9 +10765,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -10794,9 +10790,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -10819,9 +10815,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -10844,9 +10840,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -10869,9 +10865,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -10897,9 +10893,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -10922,9 +10918,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -10947,9 +10943,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -10972,9 +10968,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -10997,9 +10993,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -11023,7 +11019,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32",
       true);
@@ -11037,7 +11033,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32",
       true);
@@ -11051,7 +11047,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32",
       true);
@@ -11065,7 +11061,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32",
       true);
@@ -11079,7 +11075,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32",
       true);
@@ -11103,9 +11099,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -11128,9 +11124,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -11153,9 +11149,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -11178,9 +11174,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -11203,9 +11199,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -11229,7 +11225,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11242,7 +11238,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11255,7 +11251,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11268,7 +11264,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11281,7 +11277,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11303,9 +11299,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -11327,9 +11323,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -11351,9 +11347,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -11375,9 +11371,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -11399,9 +11395,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -11425,7 +11421,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11438,7 +11434,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, floa
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11451,7 +11447,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, floa
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11464,7 +11460,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, floa
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11477,7 +11473,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, floa
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11500,9 +11496,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -11525,9 +11521,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -11550,9 +11546,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -11575,9 +11571,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -11600,9 +11596,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -11626,7 +11622,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11639,7 +11635,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Guard guard, float hi, flo
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11652,7 +11648,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Guard guard, float hi, flo
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11665,7 +11661,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Guard guard, float hi, flo
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11678,7 +11674,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Guard guard, float hi, flo
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -11701,9 +11697,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -11726,9 +11722,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -11751,9 +11747,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -11776,9 +11772,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -11801,9 +11797,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -11827,7 +11823,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32",
       true);
@@ -11841,7 +11837,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32",
       true);
@@ -11855,7 +11851,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32",
       true);
@@ -11869,7 +11865,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32",
       true);
@@ -11883,7 +11879,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi,
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32",
       true);
@@ -11907,9 +11903,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -11932,9 +11928,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -11957,9 +11953,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -11982,9 +11978,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -12007,9 +12003,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -12037,9 +12033,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -12064,9 +12060,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -12091,9 +12087,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -12118,9 +12114,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -12145,9 +12141,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -12172,9 +12168,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -12199,9 +12195,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -12226,9 +12222,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -12253,9 +12249,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -12283,9 +12279,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -12311,7 +12307,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -12326,7 +12322,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2",
       true);
@@ -12342,7 +12338,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -12357,7 +12353,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2",
       true);
@@ -12373,7 +12369,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -12388,7 +12384,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2",
       true);
@@ -12404,7 +12400,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -12419,7 +12415,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2",
       true);
@@ -12435,7 +12431,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -12458,7 +12454,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2",
       true);
@@ -12484,9 +12480,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -12511,9 +12507,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -12538,9 +12534,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -12565,9 +12561,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -12592,9 +12588,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -12619,9 +12615,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -12646,9 +12642,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -12673,9 +12669,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -12700,9 +12696,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -12730,9 +12726,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -12760,9 +12756,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -12787,9 +12783,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -12814,9 +12810,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -12841,9 +12837,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -12868,9 +12864,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -12895,9 +12891,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -12922,9 +12918,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -12949,9 +12945,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -12976,9 +12972,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -13006,9 +13002,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -13034,7 +13030,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
@@ -13050,7 +13046,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
@@ -13066,7 +13062,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
@@ -13082,7 +13078,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
@@ -13098,7 +13094,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
@@ -13114,7 +13110,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
@@ -13130,7 +13126,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
@@ -13146,7 +13142,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
@@ -13162,7 +13158,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
@@ -13186,7 +13182,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
@@ -13212,9 +13208,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -13239,9 +13235,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -13266,9 +13262,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -13293,9 +13289,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -13320,9 +13316,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -13347,9 +13343,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -13374,9 +13370,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -13401,9 +13397,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -13428,9 +13424,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -13458,9 +13454,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -13486,7 +13482,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13501,7 +13497,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13516,7 +13512,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13531,7 +13527,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13546,7 +13542,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13561,7 +13557,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13576,7 +13572,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13591,7 +13587,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13606,7 +13602,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13629,7 +13625,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13654,9 +13650,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -13681,9 +13677,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -13708,9 +13704,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -13735,9 +13731,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -13762,9 +13758,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -13789,9 +13785,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -13816,9 +13812,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -13843,9 +13839,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -13870,9 +13866,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -13900,9 +13896,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -13928,7 +13924,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13943,7 +13939,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2",
       true);
@@ -13959,7 +13955,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -13974,7 +13970,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2",
       true);
@@ -13990,7 +13986,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -14005,7 +14001,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2",
       true);
@@ -14021,7 +14017,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -14036,7 +14032,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2",
       true);
@@ -14052,7 +14048,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -14075,7 +14071,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2",
       true);
@@ -14101,9 +14097,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -14128,9 +14124,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -14155,9 +14151,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -14182,9 +14178,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -14209,9 +14205,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -14236,9 +14232,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -14263,9 +14259,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -14290,9 +14286,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -14317,9 +14313,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -14347,9 +14343,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -14375,7 +14371,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2",
       true);
@@ -14391,7 +14387,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2",
       true);
@@ -14407,7 +14403,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2",
       true);
@@ -14423,7 +14419,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2",
       true);
@@ -14439,7 +14435,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2",
       true);
@@ -14455,7 +14451,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2",
       true);
@@ -14471,7 +14467,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2",
       true);
@@ -14487,7 +14483,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2",
       true);
@@ -14503,7 +14499,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2",
       true);
@@ -14527,7 +14523,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2",
       true);
@@ -14553,9 +14549,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -14580,9 +14576,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -14607,9 +14603,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -14634,9 +14630,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -14661,9 +14657,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -14688,9 +14684,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -14715,9 +14711,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -14742,9 +14738,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -14769,9 +14765,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -14799,9 +14795,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -14827,7 +14823,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
@@ -14843,7 +14839,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
@@ -14859,7 +14855,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
@@ -14875,7 +14871,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
@@ -14891,7 +14887,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
@@ -14907,7 +14903,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
@@ -14923,7 +14919,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
@@ -14939,7 +14935,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
@@ -14955,7 +14951,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
@@ -14979,7 +14975,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
@@ -15005,9 +15001,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -15032,9 +15028,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -15059,9 +15055,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -15086,9 +15082,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -15113,9 +15109,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -15140,9 +15136,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -15167,9 +15163,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -15194,9 +15190,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -15221,9 +15217,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -15251,9 +15247,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -15278,8 +15274,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true);
@@ -15294,8 +15289,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true);
@@ -15311,9 +15305,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -15330,8 +15323,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true);
@@ -15347,9 +15339,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -15366,7 +15357,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15380,9 +15371,9 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
@@ -15403,7 +15394,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15417,9 +15408,9 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
@@ -15440,7 +15431,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15454,9 +15445,9 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
@@ -15477,7 +15468,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, f
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15491,9 +15482,9 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
@@ -15514,7 +15505,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, f
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15527,7 +15518,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Guard guard, float hi, float lo) {
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15542,7 +15533,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15557,7 +15548,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15574,9 +15565,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
@@ -15601,9 +15592,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
@@ -15626,7 +15617,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15641,7 +15632,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15658,9 +15649,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
@@ -15685,9 +15676,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
@@ -15710,7 +15701,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15725,7 +15716,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15742,9 +15733,9 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
@@ -15769,9 +15760,9 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
@@ -15794,7 +15785,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15809,7 +15800,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15826,9 +15817,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
@@ -15853,9 +15844,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
@@ -15878,7 +15869,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15893,7 +15884,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15908,7 +15899,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -15923,7 +15914,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -16796,7 +16787,7 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -16809,7 +16800,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -16822,7 +16813,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -16835,7 +16826,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Guard guard, float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
@@ -16865,7 +16856,7 @@ template <class Result = detail::format_bits<number_format::tf32, uint32_t>, cla
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -16878,7 +16869,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -16891,7 +16882,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -16912,7 +16903,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32",
       true);
@@ -16926,7 +16917,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Guard guard, float hi, flo
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32",
       true);
@@ -16940,7 +16931,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Guard guard, float hi, flo
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32",
       true);
@@ -16963,8 +16954,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true);
@@ -16979,8 +16969,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true);
@@ -16995,8 +16984,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true);
@@ -17018,8 +17006,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true);
@@ -17034,8 +17021,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true);
@@ -17050,8 +17036,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
@@ -17072,7 +17057,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
 template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17085,7 +17070,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Guard guard, float hi, float lo) {
 template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17098,7 +17083,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Guard guard, float hi, float l
 template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17111,7 +17096,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Guard guard, float hi, float lo) {
 template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>, class Guard>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17126,7 +17111,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17141,7 +17126,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17156,7 +17141,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17171,7 +17156,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17185,8 +17170,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "cvt: a must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "cvt: a must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.bf16x2.ue8m0x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true);
@@ -17270,7 +17254,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17285,7 +17269,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17300,7 +17284,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17315,7 +17299,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17330,7 +17314,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17345,7 +17329,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17360,7 +17344,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17383,7 +17367,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -17406,7 +17390,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2",
       true);
@@ -17422,7 +17406,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2",
       true);
@@ -17438,7 +17422,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2",
       true);
@@ -17454,7 +17438,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2",
       true);
@@ -17470,7 +17454,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2",
       true);
@@ -17486,7 +17470,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2",
       true);
@@ -17502,7 +17486,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2",
       true);
@@ -17526,7 +17510,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2",
       true);
@@ -17602,8 +17586,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true);
@@ -17618,8 +17601,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true);
@@ -17634,8 +17616,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true);
@@ -17650,8 +17631,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true);
@@ -17666,8 +17646,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true);
@@ -17690,9 +17669,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17710,9 +17688,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17730,9 +17707,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17750,9 +17726,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17771,9 +17746,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, 
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17797,8 +17771,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true);
@@ -17813,8 +17786,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true);
@@ -17829,8 +17801,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true);
@@ -17845,8 +17816,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true);
@@ -17861,8 +17831,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true);
@@ -17885,9 +17854,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17906,9 +17874,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17927,9 +17894,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17948,9 +17914,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17970,9 +17935,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard,
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -17996,8 +17960,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true);
@@ -18012,8 +17975,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true);
@@ -18028,8 +17990,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true);
@@ -18044,8 +18005,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true);
@@ -18060,8 +18020,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true);
@@ -18084,9 +18043,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18105,9 +18063,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18126,9 +18083,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18147,9 +18103,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18169,9 +18124,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, ATyp
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18195,8 +18149,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2",
@@ -18212,8 +18165,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2",
@@ -18229,8 +18181,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2",
@@ -18246,8 +18197,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2",
@@ -18263,8 +18213,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2",
@@ -18288,9 +18237,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18309,9 +18257,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18330,9 +18277,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18351,9 +18297,8 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18373,9 +18318,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard g
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -18643,7 +18587,7 @@ template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e4m3x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true);
@@ -18663,7 +18607,7 @@ template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e5m2x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true);
@@ -18683,7 +18627,7 @@ template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m3x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true);
@@ -18703,7 +18647,7 @@ template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e3m2x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true);
@@ -18723,7 +18667,7 @@ template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m1x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true);
@@ -18743,7 +18687,7 @@ template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e4m3x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true);
@@ -18765,7 +18709,7 @@ template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e5m2x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true);
@@ -18787,7 +18731,7 @@ template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m3x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true);
@@ -18809,7 +18753,7 @@ template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e3m2x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true);
@@ -18831,7 +18775,7 @@ template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m1x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true);
@@ -18924,7 +18868,7 @@ template <class Result = detail::format_bits<number_format::none, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -18952,7 +18896,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -18984,7 +18928,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard,
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -19016,7 +18960,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   auto d = detail::fallback<uint16_t, Result>(guard);
@@ -19047,7 +18991,7 @@ template <
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -19080,7 +19024,7 @@ template <
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -19114,7 +19058,7 @@ template <
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -19147,7 +19091,7 @@ template <
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -19228,7 +19172,7 @@ template <class Result = detail::format_bits<number_format::none, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
@@ -19256,7 +19200,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
@@ -19288,7 +19232,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard,
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
@@ -19321,7 +19265,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);

@@ -21,7 +21,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16", true);
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16", true);
@@ -77,7 +77,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F32", true);
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F16_F16_F16_F16", true);
@@ -133,7 +133,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F16", true);
@@ -160,7 +160,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F32", true);
@@ -187,7 +187,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F16_F16_F16_F16", true);
@@ -216,7 +216,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F16", true);
@@ -243,7 +243,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F32", true);
@@ -270,7 +270,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F16_F16_F16_F16", true);
@@ -299,7 +299,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F16", true);
@@ -326,7 +326,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F32", true);
@@ -353,7 +353,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F16_F16_F16_F16", true);
@@ -380,7 +380,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_F16_F16_F32", true);
@@ -406,7 +406,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
@@ -434,7 +434,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
@@ -460,7 +460,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F32_TF32_TF32_F32", true);
@@ -485,7 +485,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_BF16_BF16_F32", true);
@@ -510,7 +510,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
@@ -536,7 +536,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
@@ -966,7 +966,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32", true);
@@ -986,7 +986,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1023,8 +1023,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1043,8 +1043,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1080,8 +1080,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1100,8 +1100,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1137,7 +1137,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32", true);
@@ -1157,7 +1157,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -1194,8 +1194,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1218,8 +1218,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1242,8 +1242,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1266,8 +1266,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1290,8 +1290,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1315,8 +1315,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1340,8 +1340,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1365,8 +1365,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1390,8 +1390,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1415,8 +1415,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1440,8 +1440,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1465,8 +1465,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1490,8 +1490,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1516,8 +1516,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1542,8 +1542,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1568,8 +1568,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1594,8 +1594,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1620,8 +1620,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1646,8 +1646,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1672,8 +1672,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1698,8 +1698,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1725,8 +1725,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma: b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1752,8 +1752,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma: b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1779,8 +1779,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1806,7 +1806,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_S4_S32", true);
@@ -1830,8 +1830,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1854,8 +1854,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1878,7 +1878,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_U4_S32", true);
@@ -1902,7 +1902,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
@@ -1927,8 +1927,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1952,8 +1952,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1977,7 +1977,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
@@ -2002,7 +2002,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_S4_S32", true);
@@ -2027,8 +2027,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2052,8 +2052,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2077,7 +2077,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_U4_S32", true);
@@ -2102,7 +2102,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
@@ -2128,8 +2128,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2154,8 +2154,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2180,7 +2180,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
@@ -2206,7 +2206,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
@@ -2232,8 +2232,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2258,8 +2258,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2284,7 +2284,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
@@ -2310,7 +2310,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
@@ -2337,8 +2337,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2364,8 +2364,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2391,7 +2391,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
@@ -2418,7 +2418,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
@@ -2443,7 +2443,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
@@ -2468,7 +2468,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
@@ -2494,7 +2494,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
@@ -2520,7 +2520,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
@@ -2547,7 +2547,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
@@ -2577,9 +2577,9 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true);
@@ -2607,10 +2607,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -2637,10 +2637,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -2667,9 +2667,9 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true);
@@ -2696,7 +2696,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true);
@@ -2721,8 +2721,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2746,8 +2746,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2771,7 +2771,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true);
@@ -2797,9 +2797,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true);
@@ -2821,9 +2821,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -2859,10 +2859,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -2883,10 +2883,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -2921,10 +2921,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -2945,10 +2945,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -2983,9 +2983,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true);
@@ -3007,9 +3007,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -3087,10 +3087,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3121,10 +3121,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3155,10 +3155,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3189,10 +3189,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3223,10 +3223,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3257,10 +3257,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3291,10 +3291,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3325,10 +3325,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3359,9 +3359,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true);
@@ -3393,10 +3393,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3427,10 +3427,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3461,10 +3461,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3495,10 +3495,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3529,10 +3529,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3563,9 +3563,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true);
@@ -3597,10 +3597,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3631,10 +3631,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3665,10 +3665,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3699,10 +3699,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3733,10 +3733,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3767,9 +3767,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true);
@@ -3800,8 +3800,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3828,8 +3828,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3856,8 +3856,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3884,8 +3884,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3912,8 +3912,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3940,8 +3940,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3968,8 +3968,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3996,8 +3996,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4024,7 +4024,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true);
@@ -4052,8 +4052,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4080,8 +4080,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4108,8 +4108,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4136,8 +4136,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4164,8 +4164,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4192,7 +4192,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true);
@@ -4220,8 +4220,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4248,8 +4248,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4276,8 +4276,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4304,8 +4304,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4332,8 +4332,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4360,7 +4360,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true);
@@ -4390,7 +4390,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4420,8 +4420,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4450,8 +4450,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4480,8 +4480,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4510,8 +4510,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4540,8 +4540,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4570,7 +4570,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4600,8 +4600,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4630,8 +4630,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4660,8 +4660,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4690,8 +4690,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4720,8 +4720,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4750,7 +4750,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4780,8 +4780,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4810,8 +4810,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4840,8 +4840,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4870,8 +4870,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4900,8 +4900,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4930,7 +4930,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4960,8 +4960,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -4990,8 +4990,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5020,8 +5020,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5050,8 +5050,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5080,8 +5080,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5110,7 +5110,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5140,7 +5140,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5170,8 +5170,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5200,8 +5200,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5230,8 +5230,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5260,8 +5260,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5290,8 +5290,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5320,7 +5320,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5350,8 +5350,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5380,8 +5380,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5410,8 +5410,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5440,8 +5440,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5470,8 +5470,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5500,7 +5500,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5530,8 +5530,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5560,8 +5560,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5590,8 +5590,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5620,8 +5620,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5650,8 +5650,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5680,7 +5680,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5710,8 +5710,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5740,8 +5740,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5770,8 +5770,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5800,8 +5800,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5830,8 +5830,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -5860,7 +5860,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5890,7 +5890,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf4, "mma takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5920,7 +5920,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5959,7 +5959,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6279,7 +6279,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);

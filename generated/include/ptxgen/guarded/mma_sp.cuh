@@ -23,7 +23,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
@@ -55,7 +55,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
@@ -85,7 +85,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
@@ -115,7 +115,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
@@ -149,7 +149,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
@@ -180,7 +180,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
@@ -211,7 +211,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
@@ -245,7 +245,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
@@ -276,7 +276,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
@@ -307,7 +307,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
@@ -342,7 +342,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
@@ -374,7 +374,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
@@ -406,7 +406,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
@@ -436,7 +436,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
@@ -467,7 +467,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
@@ -498,7 +498,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
@@ -530,7 +530,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
@@ -561,10 +561,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
@@ -594,10 +592,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
@@ -627,7 +623,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
@@ -658,7 +654,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
@@ -682,7 +678,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -725,10 +721,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
@@ -751,10 +745,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -796,10 +788,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
@@ -822,10 +812,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -867,7 +855,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
@@ -891,7 +879,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -934,8 +922,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
@@ -964,8 +952,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
@@ -994,8 +982,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
@@ -1024,8 +1012,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
@@ -1054,8 +1042,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
@@ -1084,8 +1072,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
@@ -1114,8 +1102,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
@@ -1144,8 +1132,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
@@ -1174,8 +1162,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
@@ -1205,8 +1193,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
@@ -1236,8 +1224,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
@@ -1267,8 +1255,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
@@ -1298,8 +1286,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
@@ -1329,8 +1317,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
@@ -1360,8 +1348,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
@@ -1391,8 +1379,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
@@ -1422,8 +1410,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
@@ -1453,8 +1441,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
@@ -1484,8 +1472,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
@@ -1515,8 +1503,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
@@ -1546,8 +1534,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
@@ -1577,8 +1565,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
@@ -1608,8 +1596,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
@@ -1639,8 +1627,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
@@ -1670,8 +1658,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
@@ -1702,8 +1690,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
@@ -1734,8 +1722,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
@@ -1766,8 +1754,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
@@ -1798,8 +1786,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "mma.sp: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "mma.sp: a and b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
@@ -1830,8 +1818,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>, "mma.sp: a must be s8, not another floating format");
-  static_assert(detail::may_be_format<number_format::u8, BType>, "mma.sp: b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>, "mma.sp: a must be s8, not another format or sign");
+  static_assert(detail::in_format<number_format::u8, BType>, "mma.sp: b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
@@ -1862,8 +1850,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>, "mma.sp: a must be u8, not another floating format");
-  static_assert(detail::may_be_format<number_format::s8, BType>, "mma.sp: b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>, "mma.sp: a must be u8, not another format or sign");
+  static_assert(detail::in_format<number_format::s8, BType>, "mma.sp: b must be s8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
@@ -1894,8 +1882,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "mma.sp: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "mma.sp: a and b must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
@@ -1926,7 +1914,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
@@ -1956,8 +1944,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
@@ -1986,8 +1974,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
@@ -2016,7 +2004,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
@@ -2046,7 +2034,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
@@ -2076,8 +2064,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
@@ -2106,8 +2094,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
@@ -2136,7 +2124,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
@@ -2166,7 +2154,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
@@ -2197,8 +2185,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
@@ -2228,8 +2216,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
@@ -2259,7 +2247,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
@@ -2290,7 +2278,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
@@ -2321,8 +2309,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
@@ -2352,8 +2340,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
@@ -2383,7 +2371,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
@@ -2414,7 +2402,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
@@ -2445,8 +2433,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
@@ -2476,8 +2464,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
@@ -2507,7 +2495,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
@@ -2538,7 +2526,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
@@ -2569,8 +2557,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
@@ -2600,8 +2588,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
@@ -2631,7 +2619,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
@@ -2662,7 +2650,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
@@ -2694,8 +2682,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
@@ -2726,8 +2714,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
@@ -2758,7 +2746,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
@@ -2790,7 +2778,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
@@ -2822,8 +2810,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
-  static_assert(detail::may_be_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, AType>, "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, BType>, "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
@@ -2854,8 +2842,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
-  static_assert(detail::may_be_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, AType>, "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, BType>, "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
@@ -2886,7 +2874,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
@@ -2920,9 +2908,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
@@ -2948,9 +2936,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
@@ -2992,12 +2980,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3022,12 +3008,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3068,12 +3052,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3098,12 +3080,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3144,9 +3124,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
@@ -3172,9 +3152,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
@@ -3218,12 +3198,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3259,12 +3237,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3300,12 +3276,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3341,12 +3315,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3382,12 +3354,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3423,12 +3393,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3464,12 +3432,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3505,12 +3471,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3546,9 +3510,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true);
@@ -3585,12 +3549,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3626,12 +3588,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3667,12 +3627,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3708,12 +3666,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3749,12 +3705,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3790,9 +3744,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true);
@@ -3829,12 +3783,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3870,12 +3822,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3911,12 +3861,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3952,12 +3900,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3993,12 +3939,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true);
   auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -4034,9 +3978,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true);
@@ -4072,10 +4016,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4107,10 +4049,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4142,10 +4082,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4177,10 +4115,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4212,10 +4148,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4247,10 +4181,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4282,10 +4214,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4317,10 +4247,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4352,7 +4280,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true);
@@ -4385,10 +4313,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4420,10 +4346,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4455,10 +4379,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4490,10 +4412,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4525,10 +4445,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4560,7 +4478,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true);
@@ -4593,10 +4511,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4628,10 +4544,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4663,10 +4577,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4698,10 +4610,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4733,10 +4643,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4768,7 +4676,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true);
@@ -4804,7 +4712,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
@@ -4840,10 +4748,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4878,10 +4784,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4916,10 +4820,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4954,10 +4856,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4992,10 +4892,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5030,7 +4928,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
@@ -5066,10 +4964,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5104,10 +5000,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5142,10 +5036,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5180,10 +5072,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5218,10 +5108,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5256,7 +5144,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
@@ -5292,10 +5180,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5330,10 +5216,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5368,10 +5252,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5406,10 +5288,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5444,10 +5324,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5482,7 +5360,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
@@ -5518,10 +5396,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5556,10 +5432,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5594,10 +5468,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5632,10 +5504,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5670,10 +5540,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5708,7 +5576,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
@@ -5744,7 +5612,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
@@ -5780,10 +5648,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5818,10 +5684,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5856,10 +5720,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5894,10 +5756,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5932,10 +5792,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -5970,7 +5828,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
@@ -6006,10 +5864,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6044,10 +5900,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6082,10 +5936,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6120,10 +5972,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6158,10 +6008,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6196,7 +6044,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
@@ -6232,10 +6080,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6270,10 +6116,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6308,10 +6152,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6346,10 +6188,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6384,10 +6224,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6422,7 +6260,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
@@ -6458,10 +6296,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6496,10 +6332,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6534,10 +6368,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6572,10 +6404,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6610,10 +6440,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -6648,7 +6476,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
@@ -6977,7 +6805,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
   static_assert(Kind == dot_kind::mxf4, "mma.sp takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
@@ -7013,7 +6841,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
@@ -7060,7 +6888,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
@@ -7110,7 +6938,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);

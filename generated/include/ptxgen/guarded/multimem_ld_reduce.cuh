@@ -214,7 +214,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, op_t<Op>, AddrPtr a
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -239,7 +239,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, op_t<Op
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -265,7 +265,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, scope_t
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -298,7 +298,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -366,7 +366,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, op_t<Op>, AddrPtr 
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -391,7 +391,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, op_t<O
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -417,7 +417,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, scope_
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -450,7 +450,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
@@ -518,7 +518,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, op_t<Op>, AddrPtr 
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
@@ -541,7 +541,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, op_t<O
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -564,7 +564,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, scope_
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
@@ -595,7 +595,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
@@ -665,7 +665,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, op_t<Op>, AddrPtr 
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
@@ -688,7 +688,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, op_t<O
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -711,7 +711,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, scope_
       "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
@@ -742,7 +742,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
@@ -819,7 +819,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16", true);
 #if PTXGEN_CAN_SPLICE
@@ -903,7 +903,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16", true);
 #if PTXGEN_CAN_SPLICE
@@ -979,7 +979,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, op_t<Op>, A
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
@@ -1000,7 +1000,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(Guard guard, sem_t<Sem>,
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
@@ -1023,7 +1023,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_f16x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
@@ -1055,7 +1055,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
@@ -1124,7 +1124,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, op_t<Op>, 
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
@@ -1145,7 +1145,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(Guard guard, sem_t<Sem>
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
@@ -1168,7 +1168,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f32_bf16x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
@@ -1200,7 +1200,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
@@ -1276,7 +1276,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16",
       true);
@@ -1359,7 +1359,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16",
       true);
@@ -1436,7 +1436,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, op_t<Op>, 
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1456,7 +1456,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, sem_t<Sem>
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1478,7 +1478,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e5m2x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1506,7 +1506,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1574,7 +1574,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, op_t<Op>, 
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1594,7 +1594,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, sem_t<Sem>
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1616,7 +1616,7 @@ PTXGEN_DEVICE Returned multimem_ld_reduce_acc_f16_e4m3x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1644,7 +1644,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
       "scope tag");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1722,7 +1722,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
@@ -1803,7 +1803,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
@@ -1884,7 +1884,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
       "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
@@ -1990,7 +1990,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
       "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
@@ -2095,7 +2095,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2175,7 +2175,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2255,7 +2255,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2359,7 +2359,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");

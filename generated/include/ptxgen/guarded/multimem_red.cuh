@@ -198,7 +198,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.red: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
@@ -213,7 +213,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, op_t<Op>, AddrPtr addr, const 
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
@@ -247,7 +247,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.red: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
@@ -272,7 +272,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
@@ -321,7 +321,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.red: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
@@ -336,7 +336,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, op_t<Op>, AddrPtr addr, const
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
@@ -370,7 +370,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.red: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
@@ -395,7 +395,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
@@ -451,7 +451,7 @@ PTXGEN_DEVICE void multimem_red_f16(
       "multimem.red has no form with these modifiers and operand types: any sem tag needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", "PTXGEN_HAS_MULTIMEM_RED_F16", true);
@@ -520,7 +520,7 @@ PTXGEN_DEVICE void multimem_red_bf16(
       "multimem.red has no form with these modifiers and operand types: any sem tag needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", "PTXGEN_HAS_MULTIMEM_RED_BF16", true);

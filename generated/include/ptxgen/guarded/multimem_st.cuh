@@ -134,7 +134,7 @@ template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_f16x2(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
@@ -150,7 +150,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
@@ -194,7 +194,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
@@ -252,7 +252,7 @@ template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
@@ -285,7 +285,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
@@ -312,7 +312,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
@@ -379,7 +379,7 @@ PTXGEN_DEVICE void multimem_st_f16(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", "PTXGEN_HAS_MULTIMEM_ST_F16", true);
@@ -452,7 +452,7 @@ PTXGEN_DEVICE void multimem_st_bf16(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", "PTXGEN_HAS_MULTIMEM_ST_BF16", true);
@@ -520,7 +520,7 @@ template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
@@ -537,7 +537,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e5m2x4",
@@ -555,7 +555,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
@@ -580,7 +580,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
@@ -638,7 +638,7 @@ template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
@@ -655,7 +655,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e4m3x4",
@@ -673,7 +673,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
@@ -698,7 +698,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
@@ -763,7 +763,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e5m2x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x2",
@@ -835,7 +835,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e4m3x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x2",
@@ -907,7 +907,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e5m2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2",
@@ -993,7 +993,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e4m3, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3",

@@ -853,7 +853,7 @@ PTXGEN_DEVICE Returned sub_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) 
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
 PTXGEN_DEVICE Returned sub_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_E5M2X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -866,10 +866,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "sub: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_E5M2X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e4m3x4 %0, %1, %2; }"
@@ -881,10 +879,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_E5M2X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e3m2x4 %0, %1, %2; }"
@@ -896,10 +892,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_E5M2X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e2m3x4 %0, %1, %2; }"
@@ -912,10 +906,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e2m1x4 %0, %1, %2; }"
@@ -927,8 +919,7 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.e2m1p4x4 %0, %1, %2; }"
@@ -940,10 +931,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_E5M2X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e5m2x4.ue8m0x4 %0, %1, %2; }"
@@ -955,10 +944,8 @@ PTXGEN_DEVICE Returned sub_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "sub: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_E4M3X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e5m2x4 %0, %1, %2; }"
@@ -970,7 +957,7 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
 PTXGEN_DEVICE Returned sub_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_E4M3X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -983,10 +970,8 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_E4M3X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e3m2x4 %0, %1, %2; }"
@@ -998,10 +983,8 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_E4M3X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e2m3x4 %0, %1, %2; }"
@@ -1014,10 +997,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e2m1x4 %0, %1, %2; }"
@@ -1029,8 +1010,7 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.e2m1p4x4 %0, %1, %2; }"
@@ -1042,10 +1022,8 @@ PTXGEN_DEVICE Returned sub_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_E4M3X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.e4m3x4.ue8m0x4 %0, %1, %2; }"
@@ -1057,7 +1035,7 @@ PTXGEN_DEVICE Returned sub_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E5M2X4",
       true);
@@ -1071,10 +1049,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "sub: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E4M3X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1087,10 +1063,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E3M2X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1103,10 +1077,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M3X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1120,10 +1092,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1136,8 +1106,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1150,10 +1119,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_UE8M0X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1166,10 +1133,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType 
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "sub: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E5M2X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1182,7 +1147,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E4M3X4",
       true);
@@ -1196,10 +1161,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E3M2X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1212,10 +1175,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M3X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1229,10 +1190,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1245,8 +1204,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1259,10 +1217,8 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_UE8M0X4",
       true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1275,7 +1231,7 @@ PTXGEN_DEVICE Returned sub_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType 
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1288,10 +1244,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "sub: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e4m3x4 %0, %1, %2; }"
@@ -1303,10 +1257,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e3m2x4 %0, %1, %2; }"
@@ -1318,10 +1270,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e2m3x4 %0, %1, %2; }"
@@ -1334,10 +1284,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e2m1x4 %0, %1, %2; }"
@@ -1349,8 +1297,7 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2; }"
@@ -1362,10 +1309,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E5M2X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e5m2x4.ue8m0x4 %0, %1, %2; }"
@@ -1377,10 +1322,8 @@ PTXGEN_DEVICE Returned sub_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "sub: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e5m2x4 %0, %1, %2; }"
@@ -1392,7 +1335,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1405,10 +1348,8 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e3m2x4 %0, %1, %2; }"
@@ -1420,10 +1361,8 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e2m3x4 %0, %1, %2; }"
@@ -1436,10 +1375,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e2m1x4 %0, %1, %2; }"
@@ -1451,8 +1388,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2; }"
@@ -1464,10 +1400,8 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E4M3X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rn.e4m3x4.ue8m0x4 %0, %1, %2; }"
@@ -1479,7 +1413,7 @@ PTXGEN_DEVICE Returned sub_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, AType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e5m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E5M2X4", true);
@@ -1493,10 +1427,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "sub: a must be e4m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e4m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E4M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1509,10 +1441,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e3m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1525,10 +1455,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1542,10 +1470,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1558,8 +1484,7 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1572,10 +1497,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BT
 template <class AType, class BType, class Returned = detail::result_like<number_format::e5m2, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "sub: b must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.ue8m0x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1588,10 +1511,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BTy
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "sub: a must be e5m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e5m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E5M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1604,7 +1525,7 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, AType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e4m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E4M3X4", true);
@@ -1618,10 +1539,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "sub: a must be e3m2x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e3m2x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E3M2X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1634,10 +1553,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "sub: a must be e2m3x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m3x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M3X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1651,10 +1568,8 @@ template <class AType, class BType, class Returned = detail::result_like<number_
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "sub: a must be e2m1x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1667,8 +1582,7 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BTyp
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1p4x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);
@@ -1681,10 +1595,8 @@ PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BT
 template <class AType, class BType, class Returned = detail::result_like<number_format::e4m3, BType>, class Guard>
 PTXGEN_DEVICE Returned sub_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "sub: a must be ue8m0x4, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "sub: b must be e4m3x4, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.ue8m0x4",
       "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_UE8M0X4", true);
   auto d = detail::fallback<uint32_t, Returned>(guard);

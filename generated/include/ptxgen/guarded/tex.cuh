@@ -74,7 +74,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -84,7 +84,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -94,8 +94,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}]; }"
@@ -104,8 +103,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}]; }"
@@ -180,7 +178,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -190,7 +188,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -200,8 +198,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.1d.v2.f16x2.s32 {%0, %1}, "
@@ -211,8 +208,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.1d.v2.f16x2.f32 {%0, %1}, "
@@ -341,7 +337,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -360,7 +356,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -379,8 +375,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -399,8 +394,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -539,7 +533,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -558,7 +552,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -577,8 +571,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -597,8 +590,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -653,7 +645,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5}], %6; }"
@@ -662,8 +654,7 @@ PTXGEN_DEVICE void tex_1d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3}], %4; }"
@@ -710,7 +701,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5}], {%6}, %7; }"
@@ -719,8 +710,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3}], {%4}, %5; }"
@@ -791,7 +781,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -809,8 +799,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -891,7 +880,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -909,8 +898,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -1021,7 +1009,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -1031,7 +1019,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -1041,8 +1029,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.2d.v2.f16x2.s32 {%0, %1}, "
@@ -1052,8 +1039,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.2d.v2.f16x2.f32 {%0, %1}, "
@@ -1135,7 +1121,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -1146,7 +1132,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -1157,8 +1143,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.2d.v2.f16x2.s32 {%0, %1}, "
@@ -1169,8 +1154,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.2d.v2.f16x2.f32 {%0, %1}, "
@@ -1300,7 +1284,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -1319,7 +1303,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -1338,8 +1322,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -1358,8 +1341,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -1504,7 +1486,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -1524,7 +1506,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -1544,8 +1526,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -1565,8 +1546,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -1622,7 +1602,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7; }"
@@ -1631,8 +1611,7 @@ PTXGEN_DEVICE void tex_2d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], %5; }"
@@ -1682,7 +1661,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}, %9; }"
@@ -1692,8 +1671,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5, %6}, %7; }"
@@ -1765,7 +1743,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -1783,8 +1761,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -1868,7 +1845,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -1887,8 +1864,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -2006,7 +1982,7 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.3d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -2017,7 +1993,7 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.3d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -2028,8 +2004,7 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.3d.v2.f16x2.s32 {%0, %1}, "
@@ -2040,8 +2015,7 @@ PTXGEN_DEVICE void tex_3d(bool guard, DType (&d)[DCount], uint64_t texture, cons
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.3d.v2.f16x2.f32 {%0, %1}, "
@@ -2124,7 +2098,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -2135,7 +2109,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.3d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -2146,8 +2120,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.3d.v2.f16x2.s32 {%0, %1}, "
@@ -2158,8 +2131,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.3d.v2.f16x2.f32 {%0, %1}, "
@@ -2295,7 +2267,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -2315,7 +2287,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -2335,8 +2307,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -2356,8 +2327,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -2503,7 +2473,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -2523,7 +2493,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -2543,8 +2513,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -2564,8 +2533,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -2642,7 +2610,7 @@ PTXGEN_DEVICE void tex_cube(bool guard, DType (&d)[DCount], uint64_t texture, co
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.cube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}]; }"
@@ -2651,8 +2619,7 @@ PTXGEN_DEVICE void tex_cube(bool guard, DType (&d)[DCount], uint64_t texture, co
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.cube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}]; }"
@@ -2700,7 +2667,7 @@ PTXGEN_DEVICE void tex_cube(bool guard, DType (&d)[DCount], uint64_t texture, co
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.cube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
@@ -2710,8 +2677,7 @@ PTXGEN_DEVICE void tex_cube(bool guard, DType (&d)[DCount], uint64_t texture, co
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.cube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7; }"
@@ -2783,7 +2749,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -2801,8 +2767,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -2885,7 +2850,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -2904,8 +2869,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -3003,7 +2967,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -3013,7 +2977,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -3023,8 +2987,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.level.1d.v2.f16x2.s32 {%0, %1}, "
@@ -3034,8 +2997,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.level.1d.v2.f16x2.f32 {%0, %1}, "
@@ -3113,7 +3075,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -3123,7 +3085,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -3133,8 +3095,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.level.1d.v2.f16x2.s32 {%0, %1}, "
@@ -3144,8 +3105,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.level.1d.v2.f16x2.f32 {%0, %1}, "
@@ -3274,7 +3234,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -3293,7 +3253,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -3312,8 +3272,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -3332,8 +3291,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -3472,7 +3430,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -3491,7 +3449,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -3510,8 +3468,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -3530,8 +3487,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -3587,7 +3543,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5}], %6, %7; }"
@@ -3596,8 +3552,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.level.1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3}], %4, %5; }"
@@ -3644,7 +3599,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5}], %6, {%7}, %8; }"
@@ -3653,8 +3608,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3}], %4, {%5}, %6; }"
@@ -3726,7 +3680,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -3744,8 +3698,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -3826,7 +3779,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -3844,8 +3797,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -3961,7 +3913,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -3972,7 +3924,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -3982,8 +3934,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.level.2d.v2.f16x2.s32 {%0, %1}, "
@@ -3994,8 +3945,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.level.2d.v2.f16x2.f32 {%0, %1}, "
@@ -4079,7 +4029,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -4090,7 +4040,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -4101,8 +4051,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.2d.v2.f16x2.s32 {%0, %1}, "
@@ -4113,8 +4062,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.2d.v2.f16x2.f32 {%0, %1}, "
@@ -4247,7 +4195,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -4267,7 +4215,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -4286,8 +4234,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -4307,8 +4254,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -4453,7 +4399,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -4473,7 +4419,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -4493,8 +4439,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -4514,8 +4459,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -4572,7 +4516,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7, %8; }"
@@ -4581,8 +4525,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], %5, %6; }"
@@ -4632,7 +4575,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7, {%8, %9}, %10; }"
@@ -4642,8 +4585,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], %5, {%6, %7}, %8; }"
@@ -4716,7 +4658,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -4734,8 +4676,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -4819,7 +4760,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -4838,8 +4779,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -4959,7 +4899,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -4970,7 +4910,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -4981,8 +4921,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.3d.v2.f16x2.s32 {%0, %1}, "
@@ -4993,8 +4932,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.3d.v2.f16x2.f32 {%0, %1}, "
@@ -5085,7 +5023,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -5097,7 +5035,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -5109,8 +5047,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.level.3d.v2.f16x2.s32 {%0, %1}, "
@@ -5122,8 +5059,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.level.3d.v2.f16x2.f32 {%0, %1}, "
@@ -5260,7 +5196,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -5280,7 +5216,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -5300,8 +5236,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -5321,8 +5256,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -5480,7 +5414,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -5502,7 +5436,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -5524,8 +5458,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -5546,8 +5479,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -5635,7 +5567,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
@@ -5645,8 +5577,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.cube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7; }"
@@ -5696,7 +5627,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9, %10; }"
@@ -5706,8 +5637,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.cube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7, %8; }"
@@ -5782,7 +5712,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -5801,8 +5731,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -5887,7 +5816,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -5906,8 +5835,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -6008,7 +5936,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -6018,7 +5946,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -6028,8 +5956,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.grad.1d.v2.f16x2.s32 {%0, %1}, "
@@ -6039,8 +5966,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.grad.1d.v2.f16x2.f32 {%0, %1}, "
@@ -6118,7 +6044,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -6128,7 +6054,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -6138,8 +6064,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.grad.1d.v2.f16x2.s32 {%0, %1}, "
@@ -6149,8 +6074,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.grad.1d.v2.f16x2.f32 {%0, %1}, "
@@ -6280,7 +6204,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -6299,7 +6223,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -6318,8 +6242,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -6338,8 +6261,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -6478,7 +6400,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -6497,7 +6419,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -6516,8 +6438,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -6536,8 +6457,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -6594,7 +6514,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5}], {%6}, {%7}, %8; }"
@@ -6603,8 +6523,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.grad.1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3}], {%4}, {%5}, %6; }"
@@ -6651,7 +6570,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5}], {%6}, {%7}, {%8}, %9; }"
@@ -6660,8 +6579,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.grad.1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3}], {%4}, {%5}, {%6}, %7; }"
@@ -6733,7 +6651,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -6751,8 +6669,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -6833,7 +6750,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -6851,8 +6768,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -6978,7 +6894,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -6989,7 +6905,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -7000,8 +6916,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.grad.2d.v2.f16x2.s32 {%0, %1}, "
@@ -7012,8 +6927,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}, "
@@ -7098,7 +7012,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -7109,7 +7023,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -7120,8 +7034,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.grad.2d.v2.f16x2.s32 {%0, %1}, "
@@ -7132,8 +7045,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}, "
@@ -7270,7 +7182,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -7290,7 +7202,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -7310,8 +7222,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -7331,8 +7242,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -7478,7 +7388,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -7498,7 +7408,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -7518,8 +7428,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -7539,8 +7448,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -7601,7 +7509,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}, {%9, %10}, %11; }"
@@ -7611,8 +7519,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5, %6}, {%7, %8}, %9; }"
@@ -7663,7 +7570,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13; }"
@@ -7673,8 +7580,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.grad.2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11; }"
@@ -7750,7 +7656,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -7769,8 +7675,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -7858,7 +7763,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -7878,8 +7783,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -8012,7 +7916,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -8024,7 +7928,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -8036,8 +7940,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ tex.grad.3d.v2.f16x2.s32 {%0, %1}, "
@@ -8049,8 +7952,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ tex.grad.3d.v2.f16x2.f32 {%0, %1}, "
@@ -8142,7 +8044,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -8154,7 +8056,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -8166,8 +8068,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tex.grad.3d.v2.f16x2.s32 {%0, %1}, "
@@ -8179,8 +8080,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ tex.grad.3d.v2.f16x2.f32 {%0, %1}, "
@@ -8330,7 +8230,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -8352,7 +8252,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -8374,8 +8274,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -8397,8 +8296,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -8558,7 +8456,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -8580,7 +8478,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -8602,8 +8500,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -8625,8 +8522,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -8722,7 +8618,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
@@ -8732,8 +8628,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ tex.grad.cube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}; }"
@@ -8787,7 +8682,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
@@ -8798,8 +8693,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ tex.grad.cube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15; }"
@@ -8879,7 +8773,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -8899,8 +8793,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -8992,7 +8885,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -9013,8 +8906,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -9118,7 +9010,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -9128,7 +9020,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -9138,8 +9030,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.a1d.v2.f16x2.s32 {%0, %1}, "
@@ -9149,8 +9040,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tex.a1d.v2.f16x2.f32 {%0, %1}, "
@@ -9227,7 +9117,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -9237,7 +9127,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -9247,8 +9137,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.a1d.v2.f16x2.s32 {%0, %1}, "
@@ -9258,8 +9147,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.a1d.v2.f16x2.f32 {%0, %1}, "
@@ -9388,7 +9276,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -9407,7 +9295,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -9426,8 +9314,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -9446,8 +9333,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -9586,7 +9472,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -9605,7 +9491,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -9624,8 +9510,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -9644,8 +9529,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -9701,7 +9585,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7; }"
@@ -9710,8 +9594,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.a1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], %5; }"
@@ -9758,7 +9641,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, %8; }"
@@ -9767,8 +9650,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.a1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5}, %6; }"
@@ -9840,7 +9722,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -9858,8 +9740,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -9940,7 +9821,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -9958,8 +9839,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -10076,7 +9956,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -10086,7 +9966,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -10096,8 +9976,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.level.a1d.v2.f16x2.s32 {%0, %1}, "
@@ -10107,8 +9986,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.level.a1d.v2.f16x2.f32 {%0, %1}, "
@@ -10192,7 +10070,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -10203,7 +10081,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -10214,8 +10092,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.a1d.v2.f16x2.s32 {%0, %1}, "
@@ -10226,8 +10103,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.a1d.v2.f16x2.f32 {%0, %1}, "
@@ -10358,7 +10234,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -10377,7 +10253,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -10396,8 +10272,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -10416,8 +10291,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -10562,7 +10436,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -10582,7 +10456,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -10602,8 +10476,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -10623,8 +10496,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -10682,7 +10554,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7, %8; }"
@@ -10691,8 +10563,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.a1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], %5, %6; }"
@@ -10739,7 +10610,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], %7, {%8}, %9; }"
@@ -10748,8 +10619,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.a1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], %5, {%6}, %7; }"
@@ -10821,7 +10691,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -10839,8 +10709,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -10921,7 +10790,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -10939,8 +10808,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -11057,7 +10925,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -11067,7 +10935,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -11077,8 +10945,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.grad.a1d.v2.f16x2.s32 {%0, %1}, "
@@ -11088,8 +10955,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}, "
@@ -11173,7 +11039,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -11184,7 +11050,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -11195,8 +11061,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.grad.a1d.v2.f16x2.s32 {%0, %1}, "
@@ -11207,8 +11072,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}, "
@@ -11339,7 +11203,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11358,7 +11222,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11377,8 +11241,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11397,8 +11260,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11543,7 +11405,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11563,7 +11425,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11583,8 +11445,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -11604,8 +11465,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -11663,7 +11523,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, %9; }"
@@ -11672,8 +11532,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5}, {%6}, %7; }"
@@ -11723,7 +11582,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6}], {%7}, {%8}, {%9}, %10; }"
@@ -11733,8 +11592,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.grad.a1d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4}], {%5}, {%6}, {%7}, %8; }"
@@ -11807,7 +11665,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -11825,8 +11683,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -11910,7 +11767,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -11929,8 +11786,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -12052,7 +11908,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -12062,7 +11918,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -12072,8 +11928,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.a2d.v2.f16x2.s32 {%0, %1}, "
@@ -12083,8 +11938,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.a2d.v2.f16x2.f32 {%0, %1}, "
@@ -12167,7 +12021,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -12178,7 +12032,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -12189,8 +12043,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.a2d.v2.f16x2.s32 {%0, %1}, "
@@ -12201,8 +12054,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.a2d.v2.f16x2.f32 {%0, %1}, "
@@ -12332,7 +12184,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -12351,7 +12203,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -12370,8 +12222,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -12390,8 +12241,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -12536,7 +12386,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -12556,7 +12406,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -12576,8 +12426,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -12597,8 +12446,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -12655,7 +12503,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8; }"
@@ -12664,8 +12512,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.a2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], %6; }"
@@ -12715,7 +12562,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], {%8, %9}, %10; }"
@@ -12725,8 +12572,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.a2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], {%6, %7}, %8; }"
@@ -12799,7 +12645,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -12817,8 +12663,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -12902,7 +12747,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -12921,8 +12766,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -13010,7 +12854,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.acube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}]; }"
@@ -13019,8 +12863,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}]; }"
@@ -13069,7 +12912,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.acube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], %9; }"
@@ -13079,8 +12922,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7; }"
@@ -13152,7 +12994,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -13170,8 +13012,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -13255,7 +13096,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -13274,8 +13115,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -13382,7 +13222,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -13393,7 +13233,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -13404,8 +13244,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.a2d.v2.f16x2.s32 {%0, %1}, "
@@ -13416,8 +13255,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}, "
@@ -13502,7 +13340,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -13513,7 +13351,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -13524,8 +13362,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.a2d.v2.f16x2.s32 {%0, %1}, "
@@ -13536,8 +13373,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}, "
@@ -13674,7 +13510,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -13694,7 +13530,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -13714,8 +13550,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -13735,8 +13570,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -13882,7 +13716,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -13902,7 +13736,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -13922,8 +13756,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -13943,8 +13776,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -14002,7 +13834,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, %9; }"
@@ -14011,8 +13843,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], %6, %7; }"
@@ -14062,7 +13893,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11; }"
@@ -14072,8 +13903,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.a2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9; }"
@@ -14146,7 +13976,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -14164,8 +13994,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -14249,7 +14078,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -14268,8 +14097,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -14359,7 +14187,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.level.acube.v4.f16.f32 {%0, %1, %2, "
         "%3}, [%4, {%5, %6, %7, %8}], %9; }"
@@ -14369,8 +14197,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.level.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7; }"
@@ -14421,7 +14248,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.level.acube.v4.f16.f32 {%0, %1, %2, "
         "%3}, [%4, {%5, %6, %7, %8}], %9, %10; }"
@@ -14431,8 +14258,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.level.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], %7, %8; }"
@@ -14508,7 +14334,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -14527,8 +14353,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -14613,7 +14438,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -14632,8 +14457,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -14741,7 +14565,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -14752,7 +14576,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -14763,8 +14587,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a2d.v2.f16x2.s32 {%0, %1}, "
@@ -14775,8 +14598,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.grad.a2d.v2.f16x2.f32 {%0, %1}, "
@@ -14861,7 +14683,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, "
@@ -14872,7 +14694,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
@@ -14883,8 +14705,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.grad.a2d.v2.f16x2.s32 {%0, %1}, "
@@ -14895,8 +14716,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto [coords_reg] = detail::each_to<float>(coords);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ tex.grad.a2d.v2.f16x2.f32 {%0, %1}, "
@@ -15033,7 +14853,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -15053,7 +14873,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -15073,8 +14893,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -15094,8 +14913,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -15247,7 +15065,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -15268,7 +15086,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -15289,8 +15107,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<uint32_t>(coords);
@@ -15311,8 +15128,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     auto [coords_reg] = detail::each_to<float>(coords);
@@ -15374,7 +15190,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12; }"
@@ -15384,8 +15200,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.grad.a2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, %10; }"
@@ -15436,7 +15251,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14; }"
@@ -15446,8 +15261,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ tex.grad.a2d.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12; }"
@@ -15526,7 +15340,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -15546,8 +15360,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -15635,7 +15448,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -15655,8 +15468,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -15754,7 +15566,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}; }"
@@ -15764,8 +15576,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ tex.grad.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}; }"
@@ -15819,7 +15630,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17; }"
@@ -15830,8 +15641,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ tex.grad.acube.v2.f16x2.f32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15; }"
@@ -15911,7 +15721,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -15931,8 +15741,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16024,7 +15833,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16045,8 +15854,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16123,7 +15931,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}]; }"
@@ -16132,8 +15940,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ tex.2dms.v2.f16x2.s32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}]; }"
@@ -16183,7 +15990,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %7}], {%8, %9}; }"
@@ -16193,8 +16000,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tex.2dms.v2.f16x2.s32 {%0, %1}, "
         "[%2, {%3, %4, %5, %5}], {%6, %7}; }"
@@ -16266,7 +16072,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16284,8 +16090,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16369,7 +16174,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16388,8 +16193,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16473,7 +16277,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}]; }"
@@ -16482,8 +16286,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tex.a2dms.v2.f16x2.s32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}]; }"
@@ -16533,7 +16336,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, "
         "[%4, {%5, %6, %7, %8}], {%9, %10}; }"
@@ -16543,8 +16346,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tex.a2dms.v2.f16x2.s32 {%0, %1}, "
         "[%2, {%3, %4, %5, %6}], {%7, %8}; }"
@@ -16617,7 +16419,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16635,8 +16437,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16720,7 +16521,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    static_assert(detail::may_be_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16, not another floating format");
     auto [d_reg] = detail::each_to<uint16_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
@@ -16739,8 +16540,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    static_assert(detail::may_be_format<number_format::f16, DType>,
-        "tex: d must be f16x2, not another floating format");
+    static_assert(detail::in_format<number_format::f16, DType>, "tex: d must be f16x2, not another floating format");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(

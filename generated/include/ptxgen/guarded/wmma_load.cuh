@@ -35,7 +35,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
@@ -129,7 +129,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
@@ -171,7 +171,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
@@ -251,7 +251,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
@@ -296,7 +296,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
@@ -345,7 +345,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
@@ -387,7 +387,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
@@ -467,7 +467,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
@@ -512,7 +512,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
@@ -561,7 +561,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
@@ -606,7 +606,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
@@ -688,7 +688,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
@@ -729,7 +729,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
@@ -838,8 +838,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, DType>,
-      "wmma.load: d must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -877,8 +876,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, DType>,
-      "wmma.load: d must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -920,8 +918,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, DType>,
-      "wmma.load: d must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -959,8 +956,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, DType>,
-      "wmma.load: d must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1002,8 +998,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, DType>,
-      "wmma.load: d must be b1, not another floating format");
+  static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1041,8 +1036,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, DType>,
-      "wmma.load: d must be b1, not another floating format");
+  static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -1086,7 +1080,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
@@ -1131,7 +1125,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
@@ -1180,7 +1174,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
@@ -1222,7 +1216,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
@@ -1302,7 +1296,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
@@ -1347,7 +1341,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
@@ -1396,7 +1390,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
@@ -1438,7 +1432,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
@@ -1518,7 +1512,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
@@ -1563,7 +1557,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
@@ -1612,7 +1606,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
@@ -1657,7 +1651,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
@@ -1739,7 +1733,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
@@ -1780,7 +1774,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
@@ -1891,7 +1885,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
@@ -1936,7 +1930,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
@@ -1985,7 +1979,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
@@ -2027,7 +2021,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
@@ -2107,7 +2101,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
@@ -2152,7 +2146,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
@@ -2201,7 +2195,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
@@ -2246,7 +2240,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
@@ -2329,7 +2323,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
@@ -2374,7 +2368,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
@@ -2423,7 +2417,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
@@ -2465,7 +2459,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
@@ -2544,7 +2538,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
@@ -2585,7 +2579,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
@@ -2696,7 +2690,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
@@ -2741,7 +2735,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
@@ -2790,7 +2784,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
@@ -2832,7 +2826,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
@@ -2912,7 +2906,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
@@ -2957,7 +2951,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
@@ -3006,7 +3000,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
@@ -3051,7 +3045,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
@@ -3134,7 +3128,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
@@ -3179,7 +3173,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
@@ -3228,7 +3222,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
@@ -3270,7 +3264,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
@@ -3349,7 +3343,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
@@ -3390,7 +3384,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
@@ -3499,8 +3493,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, DType>,
-      "wmma.load: d must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3538,8 +3531,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, DType>,
-      "wmma.load: d must be s4, not another floating format");
+  static_assert(detail::in_format<number_format::s4, DType>, "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3581,8 +3573,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, DType>,
-      "wmma.load: d must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3620,8 +3611,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, DType>,
-      "wmma.load: d must be u4, not another floating format");
+  static_assert(detail::in_format<number_format::u4, DType>, "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3663,8 +3653,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, DType>,
-      "wmma.load: d must be b1, not another floating format");
+  static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3702,8 +3691,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, DType>,
-      "wmma.load: d must be b1, not another floating format");
+  static_assert(detail::in_format<number_format::b1, DType>, "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     auto [d_reg] = detail::each_to<uint32_t>(d);
@@ -3747,7 +3735,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
@@ -3789,7 +3777,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
@@ -3871,7 +3859,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
@@ -3913,7 +3901,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
@@ -3995,7 +3983,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
@@ -4037,7 +4025,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
@@ -4119,7 +4107,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
@@ -4161,7 +4149,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
@@ -4243,7 +4231,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
@@ -4285,7 +4273,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
@@ -4367,7 +4355,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
@@ -4409,7 +4397,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.load: what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
       "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);

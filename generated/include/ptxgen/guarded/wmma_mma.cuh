@@ -20,7 +20,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16", true);
@@ -52,7 +52,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32", true);
@@ -83,7 +83,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F16", true);
@@ -112,7 +112,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F32", true);
@@ -142,7 +142,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F16", true);
@@ -174,7 +174,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F32", true);
@@ -205,7 +205,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F16", true);
@@ -234,7 +234,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F32", true);
@@ -264,7 +264,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F16", true);
@@ -296,7 +296,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F32", true);
@@ -327,7 +327,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F16", true);
@@ -356,7 +356,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F32", true);
@@ -386,7 +386,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F16", true);
@@ -418,7 +418,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F32", true);
@@ -449,7 +449,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F16", true);
@@ -478,7 +478,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F32", true);
@@ -508,7 +508,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F16", true);
@@ -540,7 +540,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F32", true);
@@ -571,7 +571,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F16", true);
@@ -600,7 +600,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F32", true);
@@ -630,7 +630,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F16", true);
@@ -662,7 +662,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F32", true);
@@ -693,7 +693,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F16", true);
@@ -722,7 +722,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F32", true);
@@ -752,7 +752,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F16", true);
@@ -784,7 +784,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F32", true);
@@ -815,7 +815,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F16", true);
@@ -844,7 +844,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F32", true);
@@ -874,7 +874,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F16", true);
@@ -906,7 +906,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F32", true);
@@ -937,7 +937,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F16", true);
@@ -966,7 +966,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F32", true);
@@ -996,7 +996,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F16", true);
@@ -1028,7 +1028,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F32", true);
@@ -1059,7 +1059,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F16", true);
@@ -1088,7 +1088,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F32", true);
@@ -1118,7 +1118,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F16", true);
@@ -1150,7 +1150,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F32", true);
@@ -1181,7 +1181,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F16", true);
@@ -1210,7 +1210,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F32", true);
@@ -1240,7 +1240,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F16", true);
@@ -1272,7 +1272,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F32", true);
@@ -1303,7 +1303,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F16", true);
@@ -1332,7 +1332,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F32", true);
@@ -1362,7 +1362,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType, CType>,
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F16", true);
@@ -1394,7 +1394,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
       "wmma.mma: d, a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType, BType>,
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F32", true);
@@ -1425,7 +1425,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "wmma.mma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F16", true);
@@ -1454,7 +1454,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F32", true);
@@ -1483,7 +1483,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_BF16_BF16_F32", true);
@@ -1511,7 +1511,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_BF16_BF16_F32", true);
@@ -1539,7 +1539,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_BF16_BF16_F32", true);
@@ -1567,7 +1567,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_BF16_BF16_F32", true);
@@ -1595,7 +1595,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_BF16_BF16_F32", true);
@@ -1623,7 +1623,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_BF16_BF16_F32", true);
@@ -1651,7 +1651,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_BF16_BF16_F32", true);
@@ -1679,7 +1679,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_BF16_BF16_F32", true);
@@ -1707,7 +1707,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_BF16_BF16_F32", true);
@@ -1735,7 +1735,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_BF16_BF16_F32", true);
@@ -1763,7 +1763,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_BF16_BF16_F32", true);
@@ -1791,7 +1791,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_BF16_BF16_F32", true);
@@ -1819,7 +1819,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K8_F32_TF32_TF32_F32", true);
@@ -1847,7 +1847,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K8_F32_TF32_TF32_F32", true);
@@ -1875,7 +1875,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K8_F32_TF32_TF32_F32", true);
@@ -1903,7 +1903,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+  static_assert(detail::in_format<number_format::tf32, AType, BType>,
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K8_F32_TF32_TF32_F32", true);
@@ -2331,8 +2331,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2358,8 +2358,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2385,8 +2385,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2412,8 +2412,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2439,8 +2439,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2466,8 +2466,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2493,8 +2493,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2520,8 +2520,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2547,8 +2547,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2574,8 +2574,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2601,8 +2601,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2628,8 +2628,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2655,8 +2655,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2682,8 +2682,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2709,8 +2709,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2736,8 +2736,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2763,8 +2763,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2790,8 +2790,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2817,8 +2817,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2844,8 +2844,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2871,8 +2871,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2898,8 +2898,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2925,8 +2925,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2952,8 +2952,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2979,8 +2979,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3006,8 +3006,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3033,8 +3033,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3060,8 +3060,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3087,8 +3087,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3114,8 +3114,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3141,8 +3141,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3168,8 +3168,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3195,8 +3195,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3222,8 +3222,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3249,8 +3249,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3276,8 +3276,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3303,8 +3303,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3330,8 +3330,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3357,8 +3357,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3384,8 +3384,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3411,8 +3411,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3438,8 +3438,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3465,8 +3465,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3492,8 +3492,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3519,8 +3519,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3546,8 +3546,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
-      "wmma.mma: a and b must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType, BType>,
+      "wmma.mma: a and b must be s8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3573,8 +3573,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3600,8 +3600,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
-      "wmma.mma: a and b must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType, BType>,
+      "wmma.mma: a and b must be u8, not another format or sign");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3627,7 +3627,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32", true);
@@ -3651,7 +3651,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+  static_assert(detail::in_format<number_format::s4, AType, BType>,
       "wmma.mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32_SATFINITE", true);
@@ -3676,7 +3676,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32", true);
@@ -3700,7 +3700,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+  static_assert(detail::in_format<number_format::u4, AType, BType>,
       "wmma.mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32_SATFINITE", true);
@@ -3725,7 +3725,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_XOR_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
@@ -3750,7 +3750,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+  static_assert(detail::in_format<number_format::b1, AType, BType>,
       "wmma.mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);

@@ -29,7 +29,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
@@ -164,7 +164,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
@@ -207,7 +207,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
@@ -299,7 +299,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
@@ -342,7 +342,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
@@ -434,7 +434,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
@@ -477,7 +477,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
@@ -569,7 +569,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
@@ -612,7 +612,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
@@ -704,7 +704,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
@@ -747,7 +747,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
       "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+  static_assert(detail::in_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
       "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",

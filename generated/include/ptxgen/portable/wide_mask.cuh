@@ -39,11 +39,12 @@ template <class Type> using if_bits = decltype(static_cast<void>(~Type{}), 0);
 #pragma clang diagnostic push
 #if __clang_major__ >= 19
 #pragma clang diagnostic ignored "-Wc++26-extensions"
-#define PTXGEN_DROPS_LANES delete("a lane mask has 64 bits on this target, and this drops lanes 32 to 63; " \
-                                   "keep it in a lane_mask, count it with __builtin_popcountll, or cast it")
+#define PTXGEN_REFUSED(why) delete(why)
 #else
-#define PTXGEN_DROPS_LANES delete
+#define PTXGEN_REFUSED(why) delete
 #endif
+#define PTXGEN_DROPS_LANES PTXGEN_REFUSED("a lane mask has 64 bits on this target, and this drops lanes 32 to 63; " \
+                                           "keep it in a lane_mask, count it with __builtin_popcountll, or cast it")
 
 // A narrow integer converts to a mask, and a mask to a wide integer. Neither converts back by itself, so both
 // `test ? mask : 0` and `test ? mask : 0ull` have one meaning.
@@ -83,15 +84,15 @@ public:
 
 using mask_result = wide_mask;
 
-// CUDA code says 0xffffffff for the whole warp. A signed -1 extends to all 64 lanes, so it needs no warning.
+// CUDA code says 0xffffffff for the whole warp. A signed -1 extends to all 64 lanes, so it is accepted.
 class mask_argument {
   uint64_t bits;
 
 public:
   template <class Given>
   constexpr mask_argument(const Given& mask) : bits(static_cast<uint64_t>(mask)) {}
-  [[deprecated("this target has 64 lanes, and a 32-bit mask leaves out lanes 32 to 63; pass all_lanes or a lane_mask")]]
-  constexpr mask_argument(uint32_t mask) : bits(mask) {}
+  mask_argument(uint32_t) = PTXGEN_REFUSED("this target has 64 lanes, and a 32-bit mask leaves out lanes 32 to 63; "
+                                         "pass all_lanes or a lane_mask");
   constexpr operator uint64_t() const { return bits; }
 };
 

@@ -92,7 +92,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
   float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, AType>,
+  static_assert(detail::in_format<number_format::f16, AType>,
       "wgmma.mma_async: a must be f16, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");

@@ -91,7 +91,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>,
       "wgmma.mma_async.sp: a must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");

@@ -83,8 +83,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_u8_u8(
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::u8, AType>,
-      "wgmma.mma_async.sp: a must be u8, not another floating format");
+  static_assert(detail::in_format<number_format::u8, AType>,
+      "wgmma.mma_async.sp: a must be u8, not another format or sign");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.satfinite.s32.u8.u8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_SATFINITE_S32_U8_U8", true);

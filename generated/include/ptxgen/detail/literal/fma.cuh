@@ -9,408 +9,408 @@ template <
   class Returned = detail::result_like<number_format::e5m2, CType>>
 PTXGEN_DEVICE Returned fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -426,408 +426,408 @@ template <
   class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -844,408 +844,408 @@ template <
 PTXGEN_DEVICE Returned fma_satfinite_e5m2x4_written_out_1(
   factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -1262,408 +1262,408 @@ template <
 PTXGEN_DEVICE Returned fma_satfinite_e4m3x4_written_out_1(
   factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -1679,408 +1679,408 @@ template <
   class Returned = detail::result_like<number_format::e5m2, CType>>
 PTXGEN_DEVICE Returned fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -2096,408 +2096,408 @@ template <
   class Returned = detail::result_like<number_format::e4m3, CType>>
 PTXGEN_DEVICE Returned fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -2514,408 +2514,408 @@ template <
 PTXGEN_DEVICE Returned fma_rn_satfinite_e5m2x4_written_out_1(
   factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -2932,408 +2932,408 @@ template <
 PTXGEN_DEVICE Returned fma_rn_satfinite_e4m3x4_written_out_1(
   factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)

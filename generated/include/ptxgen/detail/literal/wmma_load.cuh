@@ -7,7 +7,7 @@ namespace ptxgen::detail {
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -15,7 +15,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -23,7 +23,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -31,7 +31,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -39,7 +39,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -47,7 +47,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -63,7 +63,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
   space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -71,7 +71,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -79,7 +79,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -103,7 +103,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -118,7 +118,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -126,7 +126,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -134,7 +134,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -142,7 +142,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -150,7 +150,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -158,7 +158,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -174,7 +174,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
   space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -182,7 +182,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -190,7 +190,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -198,7 +198,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -206,7 +206,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -214,7 +214,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -229,7 +229,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -237,7 +237,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -245,7 +245,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -253,7 +253,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -261,7 +261,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -269,7 +269,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -285,7 +285,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
   space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -293,7 +293,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -301,7 +301,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -309,7 +309,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -317,7 +317,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -325,7 +325,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -340,7 +340,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -348,7 +348,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -356,7 +356,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -364,7 +364,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -372,7 +372,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -380,7 +380,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -396,7 +396,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
   space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -404,7 +404,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -412,7 +412,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -420,7 +420,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -428,7 +428,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -436,7 +436,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -451,7 +451,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -459,7 +459,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -467,7 +467,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -475,7 +475,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -483,7 +483,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -491,7 +491,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -507,7 +507,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
   space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -515,7 +515,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -523,7 +523,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -531,7 +531,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -539,7 +539,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -547,7 +547,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -562,7 +562,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -570,7 +570,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -578,7 +578,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -586,7 +586,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -594,7 +594,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -602,7 +602,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -618,7 +618,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
   space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -626,7 +626,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -634,7 +634,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -642,7 +642,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -650,7 +650,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -658,7 +658,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -673,7 +673,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -681,7 +681,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -689,7 +689,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -697,7 +697,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -705,7 +705,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -713,7 +713,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -729,7 +729,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
   space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -737,7 +737,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -745,7 +745,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -753,7 +753,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -761,7 +761,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -769,7 +769,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -784,7 +784,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -792,7 +792,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -800,7 +800,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -808,7 +808,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -816,7 +816,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -824,7 +824,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -840,7 +840,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
   space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -848,7 +848,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -856,7 +856,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -864,7 +864,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -872,7 +872,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -880,7 +880,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -895,7 +895,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -903,7 +903,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -911,7 +911,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -919,7 +919,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -927,7 +927,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -935,7 +935,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -951,7 +951,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
   space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -959,7 +959,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -967,7 +967,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -975,7 +975,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -983,7 +983,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -991,7 +991,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1006,7 +1006,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1014,7 +1014,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1022,7 +1022,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1030,7 +1030,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1038,7 +1038,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1046,7 +1046,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_1(space_t<Space>, DType
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1062,7 +1062,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
   space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1070,7 +1070,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1078,7 +1078,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1086,7 +1086,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1094,7 +1094,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1102,7 +1102,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg[0]), "=r"(d_reg[1])
@@ -1117,7 +1117,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1125,7 +1125,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1133,7 +1133,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1141,7 +1141,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1149,7 +1149,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1157,7 +1157,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1173,7 +1173,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
   space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1181,7 +1181,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1189,7 +1189,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1197,7 +1197,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1205,7 +1205,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1213,7 +1213,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
@@ -1228,7 +1228,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_written_out_2(
 template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1236,7 +1236,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1244,7 +1244,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1252,7 +1252,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1260,7 +1260,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1268,7 +1268,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_1(space_t<Space>, DType 
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg[0])
@@ -1284,7 +1284,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(
   space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1292,7 +1292,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1300,7 +1300,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1308,7 +1308,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1316,7 +1316,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])
@@ -1324,7 +1324,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg[0])

@@ -35,8 +35,9 @@ struct cache_policy_operand {
   PTXGEN_HOST_DEVICE constexpr cache_policy_operand(Named named) : bits(static_cast<uint64_t>(named)) {}
 
   template <class Plain, typename provided<is<'p', 8, Plain> || is<'i', 16, Plain> || is<'i', 32, Plain>>::holds = 0>
-  [[deprecated("This takes a 64-bit cache policy; a byte count, a condition or a mask comes before it. If it is a policy, write cache_policy(value).")]]
-  PTXGEN_HOST_DEVICE constexpr cache_policy_operand(Plain plain) : bits(static_cast<uint64_t>(plain)) {}
+  PTXGEN_HOST_DEVICE constexpr cache_policy_operand(Plain) {
+    static_assert(never<sizeof(Plain)>, "This takes a 64-bit cache policy; a byte count, a condition or a mask comes before it. If it is a policy, write cache_policy(value).");
+  }
 };
 
 } // namespace detail

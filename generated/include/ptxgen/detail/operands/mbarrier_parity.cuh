@@ -35,8 +35,9 @@ struct mbarrier_parity_operand {
   PTXGEN_HOST_DEVICE constexpr mbarrier_parity_operand(Named named) : bits(static_cast<uint32_t>(named)) {}
 
   template <class Plain, typename provided<is<'i', 64, Plain>>::holds = 0>
-  [[deprecated("This takes a parity, not the state that mbarrier_arrive returned. If it is one, write mbarrier_parity(value).")]]
-  PTXGEN_HOST_DEVICE constexpr mbarrier_parity_operand(Plain plain) : bits(static_cast<uint32_t>(plain)) {}
+  PTXGEN_HOST_DEVICE constexpr mbarrier_parity_operand(Plain) {
+    static_assert(never<sizeof(Plain)>, "This takes a parity, not the state that mbarrier_arrive returned. If it is one, write mbarrier_parity(value).");
+  }
 };
 
 } // namespace detail

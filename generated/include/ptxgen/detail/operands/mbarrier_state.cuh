@@ -35,8 +35,9 @@ struct mbarrier_state_operand {
   PTXGEN_HOST_DEVICE constexpr mbarrier_state_operand(Named named) : bits(static_cast<uint64_t>(named)) {}
 
   template <class Plain, typename provided<is<'p', 8, Plain> || is<'i', 16, Plain> || is<'i', 32, Plain>>::holds = 0>
-  [[deprecated("This takes the 64-bit state that mbarrier_arrive returned. For a parity, call the function that ends in _parity.")]]
-  PTXGEN_HOST_DEVICE constexpr mbarrier_state_operand(Plain plain) : bits(static_cast<uint64_t>(plain)) {}
+  PTXGEN_HOST_DEVICE constexpr mbarrier_state_operand(Plain) {
+    static_assert(never<sizeof(Plain)>, "This takes the 64-bit state that mbarrier_arrive returned. For a parity, call the function that ends in _parity.");
+  }
 };
 
 } // namespace detail

@@ -35,8 +35,9 @@ struct member_mask_operand {
   PTXGEN_HOST_DEVICE constexpr member_mask_operand(Named named) : bits(static_cast<uint32_t>(named)) {}
 
   template <class Plain, typename provided<is<'p', 8, Plain> || is<'f', 32, Plain>>::holds = 0>
-  [[deprecated("This is the mask of lanes, which comes last here and first in CUDA's intrinsics. If it is the mask, write member_mask(value).")]]
-  PTXGEN_HOST_DEVICE constexpr member_mask_operand(Plain plain) : bits(static_cast<uint32_t>(plain)) {}
+  PTXGEN_HOST_DEVICE constexpr member_mask_operand(Plain) {
+    static_assert(never<sizeof(Plain)>, "This is the mask of lanes, which comes last here and first in CUDA's intrinsics. If it is the mask, write member_mask(value).");
+  }
 };
 
 } // namespace detail

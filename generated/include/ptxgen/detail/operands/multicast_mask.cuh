@@ -35,8 +35,9 @@ struct multicast_mask_operand {
   PTXGEN_HOST_DEVICE constexpr multicast_mask_operand(Named named) : bits(static_cast<uint16_t>(named)) {}
 
   template <class Plain, typename provided<is<'i', 64, Plain>>::holds = 0>
-  [[deprecated("This is a mask of blocks. For a cache policy, call the function with L2_cache_hint in its name. If it is a mask, write multicast_mask(value).")]]
-  PTXGEN_HOST_DEVICE constexpr multicast_mask_operand(Plain plain) : bits(static_cast<uint16_t>(plain)) {}
+  PTXGEN_HOST_DEVICE constexpr multicast_mask_operand(Plain) {
+    static_assert(never<sizeof(Plain)>, "This is a mask of blocks. For a cache policy, call the function with L2_cache_hint in its name. If it is a mask, write multicast_mask(value).");
+  }
 };
 
 } // namespace detail

@@ -35,8 +35,9 @@ struct source_lane_operand {
   PTXGEN_HOST_DEVICE constexpr source_lane_operand(Named named) : bits(static_cast<uint32_t>(named)) {}
 
   template <class Plain, typename provided<is<'f', 32, Plain>>::holds = 0>
-  [[deprecated("This is the source lane. The value comes first here and the mask of lanes last, unlike in __shfl_sync.")]]
-  PTXGEN_HOST_DEVICE constexpr source_lane_operand(Plain plain) : bits(static_cast<uint32_t>(plain)) {}
+  PTXGEN_HOST_DEVICE constexpr source_lane_operand(Plain) {
+    static_assert(never<sizeof(Plain)>, "This is the source lane. The value comes first here and the mask of lanes last, unlike in __shfl_sync.");
+  }
 };
 
 } // namespace detail

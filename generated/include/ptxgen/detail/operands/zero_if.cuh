@@ -29,8 +29,9 @@ struct zero_if_operand {
   PTXGEN_HOST_DEVICE constexpr zero_if_operand(zero_if given) : bits(given.bits) {}
 
   template <class Plain, typename provided<is<'p', 8, Plain>>::holds = 0>
-  [[deprecated("A bare bool means \"do not copy\" here. Write zero_if(condition) to keep that, or copy_if(in_bounds) to copy.")]]
-  PTXGEN_HOST_DEVICE constexpr zero_if_operand(Plain plain) : bits(static_cast<uint32_t>(plain)) {}
+  PTXGEN_HOST_DEVICE constexpr zero_if_operand(Plain) {
+    static_assert(never<sizeof(Plain)>, "A bare bool means \"do not copy\" here. Write zero_if(condition) to keep that, or copy_if(in_bounds) to copy.");
+  }
 };
 
 } // namespace detail

@@ -36,7 +36,7 @@ template <
 PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
         "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
@@ -46,10 +46,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -58,10 +57,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -70,10 +68,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -82,10 +79,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -94,7 +90,7 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
@@ -104,9 +100,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
@@ -116,9 +112,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
@@ -128,10 +123,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
         "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -140,12 +134,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -154,12 +145,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -168,12 +156,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -182,10 +167,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -194,12 +177,10 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -208,9 +189,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
@@ -220,12 +200,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -234,10 +211,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
         "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -246,12 +222,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -260,12 +233,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -274,10 +244,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -286,12 +254,10 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -300,9 +266,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
@@ -312,12 +277,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -326,12 +288,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -340,10 +299,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
         "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -352,12 +310,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -366,10 +321,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -378,12 +331,10 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -392,9 +343,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
@@ -404,12 +354,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -418,12 +365,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -432,12 +376,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -446,10 +387,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
         "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -458,10 +398,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -470,12 +408,10 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -484,7 +420,7 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
@@ -494,10 +430,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -506,10 +440,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -518,10 +450,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -530,10 +460,8 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -542,8 +470,7 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -552,10 +479,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -564,9 +490,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;", 4, Words)
@@ -576,12 +502,10 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -590,12 +514,10 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -604,12 +526,10 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -618,12 +538,10 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -632,10 +550,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)
@@ -644,10 +561,9 @@ PTXGEN_DEVICE Returned fma_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
         "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("fma%4.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;", 4, Words)
       : "=r"(d)

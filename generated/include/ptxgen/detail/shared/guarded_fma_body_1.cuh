@@ -37,7 +37,7 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>,
         "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, "
@@ -48,10 +48,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -61,10 +60,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -74,10 +72,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -87,10 +84,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -100,7 +96,7 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, "
@@ -111,9 +107,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>,
         "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, "
@@ -124,9 +120,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, "
@@ -137,10 +132,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
         "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -150,12 +144,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -165,12 +156,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -180,12 +168,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -195,10 +180,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -208,12 +191,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -223,9 +204,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, "
@@ -236,12 +216,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -251,10 +228,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
         "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -264,12 +240,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -279,12 +252,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -294,10 +264,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -307,12 +275,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -322,9 +288,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, "
@@ -335,12 +300,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -350,12 +312,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -365,10 +324,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
         "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -378,12 +336,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -393,10 +348,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -406,12 +359,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -421,9 +372,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, "
@@ -434,12 +384,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -449,12 +396,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -464,12 +408,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -479,10 +420,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
         "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -492,10 +432,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -505,12 +443,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -520,7 +456,7 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, "
@@ -531,10 +467,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -544,10 +478,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -557,10 +489,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -570,10 +500,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -583,8 +511,7 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -594,10 +521,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -607,9 +533,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>,
         "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, "
@@ -620,12 +546,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -635,12 +559,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -650,12 +572,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -665,12 +585,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -680,10 +598,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -693,10 +610,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_1(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
         "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>,
-        "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, "
         "%2, %3; }", 5, Words)

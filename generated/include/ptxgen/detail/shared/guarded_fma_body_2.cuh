@@ -37,10 +37,9 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
         "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -50,9 +49,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
         "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, "
@@ -63,12 +61,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -78,12 +73,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -93,12 +85,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -108,10 +97,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -121,12 +108,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -136,10 +121,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
         "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -149,7 +133,7 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>,
         "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, "
@@ -160,10 +144,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
         "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -173,10 +156,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
         "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -186,10 +168,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
         "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -199,7 +180,7 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
         "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, "
@@ -210,9 +191,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>,
         "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, "
@@ -223,12 +204,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -238,9 +216,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
         "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, "
@@ -251,10 +228,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
         "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -264,12 +240,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -279,12 +252,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -294,10 +264,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -307,12 +275,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -322,12 +288,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -337,9 +300,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
         "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, "
@@ -350,12 +312,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -365,10 +324,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
         "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -378,12 +336,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -393,10 +348,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -406,12 +359,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -421,12 +372,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -436,9 +384,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
         "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, "
@@ -449,12 +396,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -464,12 +408,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -479,10 +420,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
         "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -492,10 +432,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -505,12 +443,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -520,10 +456,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -533,7 +467,7 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
         "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, "
@@ -544,10 +478,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -557,10 +489,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -570,10 +500,8 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -583,8 +511,7 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -594,10 +521,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -607,12 +533,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -622,9 +546,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>,
         "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, "
@@ -635,12 +559,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -650,12 +572,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -665,12 +585,10 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, "
         "%3; }", 5, Words)
@@ -680,10 +598,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, "
         "%2, %3; }", 5, Words)
@@ -693,10 +610,9 @@ PTXGEN_DEVICE Returned guarded_fma_body_2(Guard guard, factor_t<Atype>, factor_t
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
         "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>,
-        "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma%5.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, "
         "%2, %3; }", 5, Words)

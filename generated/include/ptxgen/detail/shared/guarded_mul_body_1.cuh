@@ -37,7 +37,7 @@ template <
 PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>,
         "mul: a, b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2; "
@@ -47,10 +47,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2; "
         "}", 4, Words)
@@ -59,10 +58,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2; "
         "}", 4, Words)
@@ -71,10 +69,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2; "
         "}", 4, Words)
@@ -83,10 +80,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2; "
         "}", 4, Words)
@@ -95,7 +91,7 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, "
@@ -105,9 +101,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2; "
@@ -117,9 +113,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2; "
@@ -129,9 +124,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
         "mul: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2; "
@@ -141,11 +136,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2; "
@@ -155,11 +148,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2; "
@@ -169,11 +160,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2; "
@@ -183,9 +172,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, "
@@ -195,11 +183,10 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2; "
@@ -209,9 +196,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2; "
@@ -221,11 +207,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2; "
@@ -235,9 +219,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
         "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2; "
@@ -247,11 +231,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2; "
@@ -261,11 +243,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2; "
@@ -275,9 +255,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, "
@@ -287,11 +266,10 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2; "
@@ -301,9 +279,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2; "
@@ -313,11 +290,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2; "
@@ -327,11 +302,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2; "
@@ -341,9 +314,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
         "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2; "
@@ -353,11 +326,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2; "
@@ -367,9 +338,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, "
@@ -379,11 +349,10 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2; "
@@ -393,9 +362,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2; "
@@ -405,11 +373,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2; "
@@ -419,11 +385,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2; "
@@ -433,11 +397,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2; "
@@ -447,9 +409,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
         "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2; "
@@ -459,9 +421,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, "
@@ -471,11 +432,10 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2; "
@@ -485,7 +445,7 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, "
@@ -495,9 +455,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, "
@@ -507,9 +466,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, "
@@ -519,9 +477,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, "
@@ -531,9 +488,8 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, "
@@ -543,7 +499,7 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, "
@@ -553,9 +509,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, "
@@ -565,9 +521,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2; "
@@ -577,11 +533,10 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2; "
@@ -591,11 +546,10 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2; "
@@ -605,11 +559,10 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2; "
@@ -619,11 +572,10 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2; "
@@ -633,9 +585,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, "
@@ -645,9 +597,9 @@ PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
         "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, "

@@ -37,9 +37,9 @@ template <
 PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
         "mul: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2; "
@@ -49,9 +49,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2; "
@@ -61,11 +60,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2; "
@@ -75,11 +72,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2; "
@@ -89,11 +84,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2; "
@@ -103,9 +96,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, "
@@ -115,11 +107,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2; "
@@ -129,10 +120,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2; "
         "}", 4, Words)
@@ -141,7 +131,7 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>,
         "mul: a, b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2; "
@@ -151,10 +141,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2; "
         "}", 4, Words)
@@ -163,10 +152,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2; "
         "}", 4, Words)
@@ -175,10 +163,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2; "
         "}", 4, Words)
@@ -187,7 +174,7 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, "
@@ -197,9 +184,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2; "
@@ -209,11 +196,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2; "
@@ -223,9 +208,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2; "
@@ -235,9 +219,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
         "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2; "
@@ -247,11 +231,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2; "
@@ -261,11 +243,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2; "
@@ -275,9 +255,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, "
@@ -287,11 +266,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2; "
@@ -301,11 +279,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2; "
@@ -315,9 +291,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2; "
@@ -327,11 +302,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2; "
@@ -341,9 +314,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
         "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2; "
@@ -353,11 +326,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2; "
@@ -367,9 +338,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, "
@@ -379,11 +349,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2; "
@@ -393,11 +362,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2; "
@@ -407,9 +374,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2; "
@@ -419,11 +385,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2; "
@@ -433,11 +397,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2; "
@@ -447,9 +409,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
         "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2; "
@@ -459,9 +421,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, "
@@ -471,11 +432,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2; "
@@ -485,9 +445,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, "
@@ -497,7 +456,7 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, "
@@ -507,9 +466,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, "
@@ -519,9 +477,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, "
@@ -531,9 +488,8 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, "
@@ -543,7 +499,7 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, "
@@ -553,9 +509,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, "
@@ -565,11 +521,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2; "
@@ -579,9 +534,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2; "
@@ -591,11 +546,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2; "
@@ -605,11 +559,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2; "
@@ -619,11 +572,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2; "
@@ -633,9 +585,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, "
@@ -645,9 +597,9 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
         "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, "

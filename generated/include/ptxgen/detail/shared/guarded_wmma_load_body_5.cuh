@@ -36,8 +36,7 @@ struct spellings<guarded_wmma_load_body_5_words> {
 template <guarded_wmma_load_body_5_words Words, class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_body_5(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.s8 {%0, %1, %2, "
         "%3}, [%4]; }", 6, Words)
@@ -46,8 +45,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_5(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.u8 {%0, %1, %2, "
         "%3}, [%4]; }", 6, Words)
@@ -56,8 +54,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_5(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.global.s8 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Words)
@@ -66,8 +63,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_5(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.global.u8 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Words)
@@ -76,8 +72,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_5(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.shared.s8 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Words)
@@ -86,8 +81,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_5(bool guard, space_t<Space>, DType (&
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load%6k16.shared.u8 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Words)

@@ -37,8 +37,7 @@ template <guarded_wmma_load_body_6_words Words, class AddrPtr, dot_space Space, 
 PTXGEN_DEVICE void guarded_wmma_load_body_6(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load%7k16.s8 {%0, %1, %2, "
         "%3}, [%4], %5; }", 7, Words)
@@ -47,8 +46,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_6(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load%7k16.u8 {%0, %1, %2, "
         "%3}, [%4], %5; }", 7, Words)
@@ -57,8 +55,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_6(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load%7k16.global.s8 {%0, "
         "%1, %2, %3}, [%4], %5; }", 7, Words)
@@ -67,8 +64,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_6(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load%7k16.global.u8 {%0, "
         "%1, %2, %3}, [%4], %5; }", 7, Words)
@@ -77,8 +73,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_6(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load%7k16.shared.s8 {%0, "
         "%1, %2, %3}, [%4], %5; }", 7, Words)
@@ -87,8 +82,7 @@ PTXGEN_DEVICE void guarded_wmma_load_body_6(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load%7k16.shared.u8 {%0, "
         "%1, %2, %3}, [%4], %5; }", 7, Words)

@@ -36,7 +36,7 @@ template <
 PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, Result>,
         "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -45,10 +45,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
@@ -56,10 +55,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
@@ -67,10 +65,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
@@ -78,10 +75,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
@@ -89,7 +85,7 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -98,9 +94,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType, Result>,
         "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -109,9 +105,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -120,9 +115,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>,
         "mul: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -131,11 +126,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -144,11 +137,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -157,11 +148,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -170,9 +159,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -181,11 +169,10 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e4m3, AType>, "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -194,9 +181,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -205,11 +191,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -218,9 +202,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
         "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -229,11 +213,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -242,11 +224,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -255,9 +235,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -266,11 +245,10 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -279,9 +257,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -290,11 +267,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -303,11 +278,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -316,9 +289,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
         "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -327,11 +300,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -340,9 +311,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -351,11 +321,10 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -364,9 +333,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -375,11 +343,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -388,11 +354,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -401,11 +365,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -414,9 +376,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
         "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -425,9 +387,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -436,11 +397,10 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -449,7 +409,7 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -458,9 +418,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -469,9 +428,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -480,9 +438,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -491,9 +448,8 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -502,7 +458,7 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -511,9 +467,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -522,9 +478,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, BType, Result>,
         "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -533,11 +489,10 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e4m3, BType>, "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -546,11 +501,10 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -559,11 +513,10 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -572,11 +525,10 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -585,9 +537,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -596,9 +548,9 @@ PTXGEN_DEVICE Result mul_body_1(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
         "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    static_assert(detail::in_format<number_format::e5m2, Result>,
         "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;", 3, Words)

@@ -36,9 +36,9 @@ template <
 PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>,
         "mul: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -47,9 +47,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -58,11 +57,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -71,11 +68,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -84,11 +79,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -97,9 +90,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -108,11 +100,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>,
-        "mul: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e5m2, AType>, "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -121,10 +112,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
@@ -132,7 +122,7 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, Result>,
         "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -141,10 +131,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
@@ -152,10 +141,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
@@ -163,10 +151,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
@@ -174,7 +161,7 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -183,9 +170,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, AType, Result>,
         "mul: a and the result must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -194,11 +181,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -207,9 +192,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -218,9 +202,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>,
         "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -229,11 +213,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -242,11 +224,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -255,9 +235,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -266,11 +245,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>,
-        "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e3m2, AType>, "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -279,11 +257,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -292,9 +268,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -303,11 +278,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -316,9 +289,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>,
         "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -327,11 +300,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -340,9 +311,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -351,11 +321,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>,
-        "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m3, AType>, "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -364,11 +333,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -377,9 +344,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -388,11 +354,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -401,11 +365,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -414,9 +376,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>,
         "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -425,9 +387,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -436,11 +397,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>,
-        "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::e2m1, AType>, "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -449,9 +409,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -460,7 +419,7 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -469,9 +428,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -480,9 +438,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -491,9 +448,8 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -502,7 +458,7 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -511,9 +467,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;", 3, Words)
@@ -522,11 +478,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>,
-        "mul: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e5m2, BType>, "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;", 3, Words)
@@ -535,9 +490,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+    static_assert(detail::in_format<number_format::e4m3, BType, Result>,
         "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;", 3, Words)
@@ -546,11 +501,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>,
-        "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e3m2, BType>, "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;", 3, Words)
@@ -559,11 +513,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>,
-        "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m3, BType>, "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;", 3, Words)
@@ -572,11 +525,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>,
-        "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e2m1, BType>, "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;", 3, Words)
@@ -585,9 +537,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;", 3, Words)
@@ -596,9 +548,9 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>,
         "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    static_assert(detail::in_format<number_format::e4m3, Result>,
         "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;", 3, Words)

@@ -35,8 +35,7 @@ struct spellings<wmma_load_body_4_words> {
 template <wmma_load_body_4_words Words, class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile(PTXGEN_SPLICE("wmma.load%3k16.s8 {%0}, [%1], %2;", 3, Words)
       : "=r"(d_reg[0])
@@ -44,8 +43,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[1], AddrPtr addr,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile(PTXGEN_SPLICE("wmma.load%3k16.u8 {%0}, [%1], %2;", 3, Words)
       : "=r"(d_reg[0])
@@ -53,8 +51,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[1], AddrPtr addr,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile(PTXGEN_SPLICE("wmma.load%3k16.global.s8 {%0}, [%1], %2;", 3, Words)
       : "=r"(d_reg[0])
@@ -62,8 +59,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[1], AddrPtr addr,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile(PTXGEN_SPLICE("wmma.load%3k16.global.u8 {%0}, [%1], %2;", 3, Words)
       : "=r"(d_reg[0])
@@ -71,8 +67,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[1], AddrPtr addr,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>,
-        "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile(PTXGEN_SPLICE("wmma.load%3k16.shared.s8 {%0}, [%1], %2;", 3, Words)
       : "=r"(d_reg[0])
@@ -80,8 +75,7 @@ PTXGEN_DEVICE void wmma_load_body_4(space_t<Space>, DType (&d)[1], AddrPtr addr,
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>,
-        "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     uint32_t d_reg[1];
     asm volatile(PTXGEN_SPLICE("wmma.load%3k16.shared.u8 {%0}, [%1], %2;", 3, Words)
       : "=r"(d_reg[0])

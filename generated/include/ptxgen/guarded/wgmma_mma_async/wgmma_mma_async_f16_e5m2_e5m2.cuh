@@ -28,7 +28,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e5m2(
   bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4, "wgmma.mma_async: d must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType>,
+  static_assert(detail::in_format<number_format::f16, DType>,
       "wgmma.mma_async: d must be f16x2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
@@ -47,9 +47,9 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e5m2(
   bool guard, DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4, "wgmma.mma_async: d and a must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType>,
+  static_assert(detail::in_format<number_format::f16, DType>,
       "wgmma.mma_async: d must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>,
       "wgmma.mma_async: a must be e5m2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");

@@ -38,7 +38,7 @@ template <int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
   bool guard, int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::b1, AType>,
+  static_assert(detail::in_format<number_format::b1, AType>,
       "wgmma.mma_async: a must be b1, not another floating format");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_B1_B1_AND_POPC", true);

@@ -38,8 +38,8 @@ template <int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_u8(
   bool guard, int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::s8, AType>,
-      "wgmma.mma_async: a must be s8, not another floating format");
+  static_assert(detail::in_format<number_format::s8, AType>,
+      "wgmma.mma_async: a must be s8, not another format or sign");
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sync.aligned.satfinite.s32.s8.u8",
       "PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_U8", true);
 #if PTXGEN_CAN_SPLICE

@@ -27,7 +27,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType>,
+  static_assert(detail::in_format<number_format::f16, DType>,
       "wgmma.mma_async.sp: d must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
@@ -598,7 +598,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(MetadataType) == 4,
       "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, AType>,
+  static_assert(detail::in_format<number_format::f16, DType, AType>,
       "wgmma.mma_async.sp: d and a must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");

@@ -15,7 +15,7 @@ namespace ptxgen {
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true);
   uint16_t d;
@@ -34,7 +34,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true);
   uint16_t d;
@@ -53,7 +53,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
   uint16_t d;
@@ -79,7 +79,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32",
       true);
@@ -99,7 +99,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32",
       true);
@@ -119,7 +119,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32",
       true);
@@ -146,8 +146,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true);
@@ -167,8 +166,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true);
@@ -188,8 +186,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true);
@@ -216,8 +213,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true);
@@ -237,8 +233,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true);
@@ -258,8 +253,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
@@ -286,7 +280,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
 template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true);
   uint16_t d;
@@ -305,7 +299,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true);
   uint16_t d;
@@ -324,7 +318,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true);
   uint16_t d;
@@ -343,7 +337,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::ue8m0, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true);
   uint16_t d;
@@ -363,7 +357,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true);
   uint16_t d;
@@ -383,7 +377,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true);
   uint16_t d;
@@ -403,7 +397,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true);
   uint16_t d;
@@ -423,7 +417,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+  static_assert(detail::in_format<number_format::ue8m0, Result>,
       "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true);
   uint16_t d;
@@ -442,8 +436,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "cvt: a must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, AType>, "cvt: a must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.bf16x2.ue8m0x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true);

@@ -16,7 +16,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true);
   uint16_t d;
@@ -36,7 +36,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true);
   uint16_t d;
@@ -56,7 +56,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true);
   uint16_t d;
@@ -76,7 +76,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true);
   uint16_t d;
@@ -96,7 +96,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true);
   uint16_t d;
@@ -116,7 +116,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true);
   uint16_t d;
@@ -136,7 +136,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
   uint16_t d;
@@ -163,7 +163,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
   uint16_t d;
@@ -190,7 +190,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2",
       true);
@@ -211,7 +211,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2",
       true);
@@ -232,7 +232,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2",
       true);
@@ -253,7 +253,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2",
       true);
@@ -274,7 +274,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2",
       true);
@@ -295,7 +295,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2",
       true);
@@ -316,7 +316,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2",
       true);
@@ -344,7 +344,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2",
       true);

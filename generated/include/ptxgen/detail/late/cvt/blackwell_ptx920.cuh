@@ -15,8 +15,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true);
@@ -36,8 +35,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true);
@@ -57,8 +55,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true);
@@ -78,8 +75,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true);
@@ -99,8 +95,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true);
@@ -128,9 +123,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -155,9 +149,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -182,9 +175,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -209,9 +201,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -237,9 +228,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -268,8 +258,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true);
@@ -289,8 +278,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true);
@@ -310,8 +298,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true);
@@ -331,8 +318,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true);
@@ -352,8 +338,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true);
@@ -381,9 +366,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -408,9 +392,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -435,9 +418,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -462,9 +444,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -490,9 +471,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -521,8 +501,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true);
@@ -542,8 +521,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true);
@@ -563,8 +541,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true);
@@ -584,8 +561,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true);
@@ -605,8 +581,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true);
@@ -634,9 +609,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -661,9 +635,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -688,9 +661,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -715,9 +687,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -743,9 +714,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -774,8 +744,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2",
@@ -796,8 +765,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2",
@@ -818,8 +786,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2",
@@ -840,8 +807,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2",
@@ -862,8 +828,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2",
@@ -892,9 +857,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e4m3, AType>, "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -919,9 +883,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e5m2, AType>, "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -946,9 +909,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m3, AType>, "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -973,9 +935,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e3m2, AType>, "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -1001,9 +962,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::e2m1, AType>, "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");

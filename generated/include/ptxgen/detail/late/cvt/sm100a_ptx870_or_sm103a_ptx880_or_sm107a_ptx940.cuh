@@ -221,7 +221,7 @@ template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e4m3x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true);
@@ -250,7 +250,7 @@ template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e5m2x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true);
@@ -279,7 +279,7 @@ template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m3x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true);
@@ -308,7 +308,7 @@ template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e3m2x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true);
@@ -337,7 +337,7 @@ template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m1x4.f32",
       "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true);
@@ -366,7 +366,7 @@ template <class Result = detail::format_bits<number_format::e4m3, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e4m3x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true);
@@ -395,7 +395,7 @@ template <class Result = detail::format_bits<number_format::e5m2, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e5m2x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true);
@@ -424,7 +424,7 @@ template <class Result = detail::format_bits<number_format::e2m3, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m3x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true);
@@ -453,7 +453,7 @@ template <class Result = detail::format_bits<number_format::e3m2, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e3m2x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true);
@@ -482,7 +482,7 @@ template <class Result = detail::format_bits<number_format::e2m1, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x4, not another floating format");
   PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m1x4.f32",
       "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true);

@@ -35,7 +35,7 @@ template <class Result = detail::format_bits<number_format::none, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
@@ -76,7 +76,7 @@ template <class Result = detail::format_bits<number_format::none, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
@@ -119,7 +119,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
@@ -162,7 +162,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
@@ -204,7 +204,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -249,7 +249,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -294,7 +294,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -338,7 +338,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");

@@ -611,7 +611,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true);
   uint32_t d;
@@ -629,7 +629,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true);
   uint32_t d;
@@ -647,7 +647,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true);
   uint32_t d;
@@ -665,7 +665,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32",
       true);
@@ -684,7 +684,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true);
   uint32_t d;
@@ -702,7 +702,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true);
   uint32_t d;
@@ -720,7 +720,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true);
   uint32_t d;
@@ -738,7 +738,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
 template <class Result = detail::format_bits<number_format::tf32, uint32_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
+  static_assert(detail::in_format<number_format::tf32, Result>,
       "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32",
       true);
@@ -760,9 +760,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -791,9 +791,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -822,9 +822,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -853,9 +853,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -884,9 +884,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -915,7 +915,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true);
   uint16_t d;
@@ -934,7 +934,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true);
   uint16_t d;
@@ -953,7 +953,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true);
   uint16_t d;
@@ -972,7 +972,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true);
   uint16_t d;
@@ -991,7 +991,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true);
   uint16_t d;
@@ -1019,9 +1019,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -1050,9 +1050,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -1081,9 +1081,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -1112,9 +1112,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -1143,9 +1143,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -1176,9 +1176,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -1207,9 +1207,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -1238,9 +1238,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -1269,9 +1269,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -1300,9 +1300,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -1331,7 +1331,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32",
       true);
@@ -1351,7 +1351,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32",
       true);
@@ -1371,7 +1371,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32",
       true);
@@ -1391,7 +1391,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32",
       true);
@@ -1411,7 +1411,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32",
       true);
@@ -1440,9 +1440,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -1471,9 +1471,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -1502,9 +1502,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -1533,9 +1533,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -1564,9 +1564,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -1595,7 +1595,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true);
   uint16_t d;
@@ -1614,7 +1614,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true);
   uint16_t d;
@@ -1633,7 +1633,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true);
   uint16_t d;
@@ -1652,7 +1652,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true);
   uint16_t d;
@@ -1671,7 +1671,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true);
   uint16_t d;
@@ -1699,9 +1699,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -1730,9 +1730,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -1761,9 +1761,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -1792,9 +1792,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -1823,9 +1823,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -1854,7 +1854,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true);
   uint16_t d;
@@ -1873,7 +1873,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true);
   uint16_t d;
@@ -1892,7 +1892,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true);
   uint16_t d;
@@ -1911,7 +1911,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true);
   uint16_t d;
@@ -1930,7 +1930,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true);
   uint16_t d;
@@ -1958,9 +1958,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -1989,9 +1989,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -2020,9 +2020,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -2051,9 +2051,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -2082,9 +2082,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -2113,7 +2113,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true);
   uint16_t d;
@@ -2132,7 +2132,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true);
   uint16_t d;
@@ -2151,7 +2151,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true);
   uint16_t d;
@@ -2170,7 +2170,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true);
   uint16_t d;
@@ -2189,7 +2189,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true);
   uint16_t d;
@@ -2217,9 +2217,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -2248,9 +2248,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -2279,9 +2279,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -2310,9 +2310,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -2341,9 +2341,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -2372,7 +2372,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 template <class Result = detail::format_bits<number_format::e4m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32",
       true);
@@ -2392,7 +2392,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e5m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32",
       true);
@@ -2412,7 +2412,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32",
       true);
@@ -2432,7 +2432,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e3m2, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32",
       true);
@@ -2452,7 +2452,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::e2m1, uint8_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32",
       true);
@@ -2481,9 +2481,9 @@ template <class Result = detail::format_bits<number_format::e4m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
@@ -2512,9 +2512,9 @@ template <class Result = detail::format_bits<number_format::e5m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
@@ -2543,9 +2543,9 @@ template <class Result = detail::format_bits<number_format::e2m3, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
@@ -2574,9 +2574,9 @@ template <class Result = detail::format_bits<number_format::e3m2, uint16_t>, cla
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
@@ -2605,9 +2605,9 @@ template <class Result = detail::format_bits<number_format::e2m1, uint8_t>, clas
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
@@ -2639,9 +2639,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -2671,9 +2671,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -2703,9 +2703,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -2735,9 +2735,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -2767,9 +2767,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -2799,9 +2799,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -2831,9 +2831,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -2863,9 +2863,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -2895,9 +2895,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -2929,9 +2929,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -2961,7 +2961,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true);
   uint16_t d;
@@ -2981,7 +2981,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2",
       true);
@@ -3002,7 +3002,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true);
   uint16_t d;
@@ -3022,7 +3022,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2",
       true);
@@ -3043,7 +3043,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true);
   uint16_t d;
@@ -3063,7 +3063,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2",
       true);
@@ -3084,7 +3084,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true);
   uint16_t d;
@@ -3104,7 +3104,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2",
       true);
@@ -3125,7 +3125,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true);
   uint16_t d;
@@ -3152,7 +3152,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2",
       true);
@@ -3182,9 +3182,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -3214,9 +3214,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -3246,9 +3246,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -3278,9 +3278,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -3310,9 +3310,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -3342,9 +3342,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -3374,9 +3374,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -3406,9 +3406,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -3438,9 +3438,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -3472,9 +3472,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -3506,9 +3506,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -3538,9 +3538,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -3570,9 +3570,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -3602,9 +3602,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -3634,9 +3634,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -3666,9 +3666,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -3698,9 +3698,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -3730,9 +3730,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -3762,9 +3762,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -3796,9 +3796,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -3828,7 +3828,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
@@ -3849,7 +3849,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
@@ -3870,7 +3870,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
@@ -3891,7 +3891,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
@@ -3912,7 +3912,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
@@ -3933,7 +3933,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
@@ -3954,7 +3954,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
@@ -3975,7 +3975,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
@@ -3996,7 +3996,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
@@ -4024,7 +4024,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
@@ -4054,9 +4054,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -4086,9 +4086,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -4118,9 +4118,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -4150,9 +4150,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -4182,9 +4182,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -4214,9 +4214,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -4246,9 +4246,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -4278,9 +4278,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -4310,9 +4310,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -4344,9 +4344,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -4376,7 +4376,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true);
   uint16_t d;
@@ -4396,7 +4396,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true);
   uint16_t d;
@@ -4416,7 +4416,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true);
   uint16_t d;
@@ -4436,7 +4436,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true);
   uint16_t d;
@@ -4456,7 +4456,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true);
   uint16_t d;
@@ -4476,7 +4476,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true);
   uint16_t d;
@@ -4496,7 +4496,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true);
   uint16_t d;
@@ -4516,7 +4516,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true);
   uint16_t d;
@@ -4536,7 +4536,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true);
   uint16_t d;
@@ -4563,7 +4563,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true);
   uint16_t d;
@@ -4592,9 +4592,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -4624,9 +4624,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -4656,9 +4656,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -4688,9 +4688,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -4720,9 +4720,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -4752,9 +4752,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -4784,9 +4784,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -4816,9 +4816,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -4848,9 +4848,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -4882,9 +4882,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -4914,7 +4914,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true);
   uint16_t d;
@@ -4934,7 +4934,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2",
       true);
@@ -4955,7 +4955,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true);
   uint16_t d;
@@ -4975,7 +4975,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2",
       true);
@@ -4996,7 +4996,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true);
   uint16_t d;
@@ -5016,7 +5016,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2",
       true);
@@ -5037,7 +5037,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true);
   uint16_t d;
@@ -5057,7 +5057,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2",
       true);
@@ -5078,7 +5078,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true);
   uint16_t d;
@@ -5105,7 +5105,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2",
       true);
@@ -5135,9 +5135,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -5167,9 +5167,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -5199,9 +5199,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -5231,9 +5231,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -5263,9 +5263,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -5295,9 +5295,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -5327,9 +5327,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -5359,9 +5359,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -5391,9 +5391,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -5425,9 +5425,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -5457,7 +5457,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2",
       true);
@@ -5478,7 +5478,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2",
       true);
@@ -5499,7 +5499,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2",
       true);
@@ -5520,7 +5520,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2",
       true);
@@ -5541,7 +5541,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2",
       true);
@@ -5562,7 +5562,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2",
       true);
@@ -5583,7 +5583,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2",
       true);
@@ -5604,7 +5604,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2",
       true);
@@ -5625,7 +5625,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2",
       true);
@@ -5653,7 +5653,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2",
       true);
@@ -5683,9 +5683,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -5715,9 +5715,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -5747,9 +5747,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -5779,9 +5779,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -5811,9 +5811,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -5843,9 +5843,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -5875,9 +5875,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -5907,9 +5907,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -5939,9 +5939,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -5973,9 +5973,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -6005,7 +6005,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
@@ -6026,7 +6026,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
@@ -6047,7 +6047,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
@@ -6068,7 +6068,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
@@ -6089,7 +6089,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
@@ -6110,7 +6110,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
@@ -6131,7 +6131,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
@@ -6152,7 +6152,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
@@ -6173,7 +6173,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
@@ -6201,7 +6201,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
@@ -6231,9 +6231,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
@@ -6263,9 +6263,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+  static_assert(detail::in_format<number_format::e4m3, Result>,
       "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
@@ -6295,9 +6295,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
@@ -6327,9 +6327,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+  static_assert(detail::in_format<number_format::e5m2, Result>,
       "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
@@ -6359,9 +6359,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
@@ -6391,9 +6391,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+  static_assert(detail::in_format<number_format::e2m3, Result>,
       "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
@@ -6423,9 +6423,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
@@ -6455,9 +6455,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+  static_assert(detail::in_format<number_format::e3m2, Result>,
       "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
@@ -6487,9 +6487,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
@@ -6521,9 +6521,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+  static_assert(detail::in_format<number_format::e2m1, Result>,
       "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
@@ -6552,8 +6552,7 @@ template <class Result = detail::format_bits<number_format::f16, uint32_t>, clas
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true);
@@ -6573,8 +6572,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true);
@@ -6595,9 +6593,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -6621,8 +6618,7 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true);
@@ -6643,9 +6639,8 @@ template <class Result = detail::format_bits<number_format::bf16, uint32_t>, cla
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+  static_assert(detail::in_format<number_format::ue5m3, AType>, "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::ue8m0, ScalesType>,
       "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
       "cvt: the result must be bf16x2, not another floating format");
@@ -6669,7 +6664,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, Sc
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true);
   uint16_t d;
@@ -6690,9 +6685,9 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
@@ -6719,7 +6714,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
@@ -6740,9 +6735,9 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
@@ -6769,7 +6764,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true);
   uint16_t d;
@@ -6790,9 +6785,9 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
       true);
@@ -6819,7 +6814,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
@@ -6840,9 +6835,9 @@ template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>, cl
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
@@ -6869,7 +6864,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true);
   uint16_t d;
@@ -6888,7 +6883,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
 template <class Result = detail::format_bits<number_format::ue5m3, uint16_t>>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
@@ -6908,7 +6903,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true);
   uint16_t d;
@@ -6928,7 +6923,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true);
   uint16_t d;
@@ -6950,9 +6945,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
@@ -6982,9 +6977,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
@@ -7012,7 +7007,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
@@ -7032,7 +7027,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;
@@ -7054,9 +7049,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
@@ -7086,9 +7081,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
@@ -7116,7 +7111,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true);
   uint16_t d;
@@ -7136,7 +7131,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true);
   uint16_t d;
@@ -7158,9 +7153,9 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
@@ -7190,9 +7185,9 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
@@ -7220,7 +7215,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
@@ -7240,7 +7235,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;
@@ -7262,9 +7257,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
@@ -7294,9 +7289,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+  static_assert(detail::in_format<number_format::ue8m0, ScaleType>,
       "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
       "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
@@ -7324,7 +7319,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true);
   uint16_t d;
@@ -7344,7 +7339,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true);
   uint16_t d;
@@ -7364,7 +7359,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
@@ -7384,7 +7379,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+  static_assert(detail::in_format<number_format::ue5m3, Result>,
       "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;

@@ -19,10 +19,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -61,10 +61,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -103,10 +103,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -145,10 +145,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -187,10 +187,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -229,10 +229,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -271,10 +271,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -313,10 +313,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -355,9 +355,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true);
@@ -397,10 +397,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -439,10 +439,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -481,10 +481,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -523,10 +523,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -565,10 +565,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -607,9 +607,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true);
@@ -649,10 +649,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -691,10 +691,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -733,10 +733,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -775,10 +775,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -817,10 +817,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -859,9 +859,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true);
@@ -900,8 +900,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -936,8 +936,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -972,8 +972,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1008,8 +1008,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1044,8 +1044,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1080,8 +1080,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1116,8 +1116,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1152,8 +1152,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1188,7 +1188,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true);
@@ -1224,8 +1224,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1260,8 +1260,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1296,8 +1296,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1332,8 +1332,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1368,8 +1368,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1404,7 +1404,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true);
@@ -1440,8 +1440,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1476,8 +1476,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1512,8 +1512,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1548,8 +1548,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1584,8 +1584,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1620,7 +1620,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true);
@@ -1664,7 +1664,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1708,8 +1708,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1752,8 +1752,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1796,8 +1796,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1840,8 +1840,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1884,8 +1884,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -1928,7 +1928,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1972,8 +1972,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2016,8 +2016,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2060,8 +2060,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2104,8 +2104,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2148,8 +2148,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2192,7 +2192,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2236,8 +2236,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2280,8 +2280,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2324,8 +2324,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2368,8 +2368,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2412,8 +2412,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2456,7 +2456,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2500,8 +2500,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2544,8 +2544,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2588,8 +2588,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2632,8 +2632,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2676,8 +2676,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2720,7 +2720,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2764,7 +2764,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2808,8 +2808,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2852,8 +2852,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2896,8 +2896,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2940,8 +2940,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -2984,8 +2984,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3028,7 +3028,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3072,8 +3072,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3116,8 +3116,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3160,8 +3160,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3204,8 +3204,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3248,8 +3248,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3292,7 +3292,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3336,8 +3336,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3380,8 +3380,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3424,8 +3424,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3468,8 +3468,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3512,8 +3512,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3556,7 +3556,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3600,8 +3600,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3644,8 +3644,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3688,8 +3688,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3732,8 +3732,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3776,8 +3776,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
   auto [b_reg] = detail::each_to<uint32_t>(b);
@@ -3820,7 +3820,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3864,7 +3864,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf4, "mma takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3909,7 +3909,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3961,7 +3961,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
       "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);

@@ -18,9 +18,9 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true);
@@ -56,10 +56,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -94,10 +94,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -132,9 +132,9 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true);
@@ -169,7 +169,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true);
@@ -202,8 +202,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -235,8 +235,8 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -268,7 +268,7 @@ template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true);
@@ -302,9 +302,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true);
@@ -334,9 +334,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
@@ -379,10 +379,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -411,10 +411,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   uint32_t d_reg[2];
@@ -456,10 +456,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -488,10 +488,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   uint32_t d_reg[2];
@@ -533,9 +533,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true);
@@ -565,9 +565,9 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);

@@ -21,9 +21,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
@@ -58,9 +58,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
@@ -110,12 +110,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -149,12 +147,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -203,12 +199,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -242,12 +236,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -296,9 +288,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
@@ -333,9 +325,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
@@ -387,12 +379,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -436,12 +426,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -485,12 +473,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -534,12 +520,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -583,12 +567,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -632,12 +614,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -681,12 +661,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -730,12 +708,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -779,9 +755,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true);
@@ -826,12 +802,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -875,12 +849,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -924,12 +896,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -973,12 +943,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -1022,12 +990,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -1071,9 +1037,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true);
@@ -1118,12 +1084,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true);
   uint32_t d_reg[2];
@@ -1167,12 +1131,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true);
   uint32_t d_reg[2];
@@ -1216,12 +1178,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true);
   uint32_t d_reg[2];
@@ -1265,12 +1225,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true);
   uint32_t d_reg[2];
@@ -1314,12 +1272,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true);
   uint32_t d_reg[2];
@@ -1363,9 +1319,9 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
       sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+  static_assert(detail::in_format<number_format::f16, DType, CType>,
       "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true);
@@ -1409,10 +1365,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1452,10 +1406,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1495,10 +1447,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1538,10 +1488,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1581,10 +1529,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1624,10 +1570,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1667,10 +1611,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1710,10 +1652,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1753,7 +1693,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true);
@@ -1794,10 +1734,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1837,10 +1775,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1880,10 +1816,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1923,10 +1857,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -1966,10 +1898,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2009,7 +1939,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true);
@@ -2050,10 +1980,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2093,10 +2021,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2136,10 +2062,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2179,10 +2103,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2222,10 +2144,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2265,7 +2185,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true);
@@ -2315,7 +2235,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
@@ -2368,10 +2288,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2423,10 +2341,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2478,10 +2394,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2533,10 +2447,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2588,10 +2500,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2643,7 +2553,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
@@ -2696,10 +2606,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2751,10 +2659,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2806,10 +2712,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2861,10 +2765,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2916,10 +2818,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -2971,7 +2871,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
@@ -3024,10 +2924,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3079,10 +2977,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3134,10 +3030,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3189,10 +3083,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3244,10 +3136,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3299,7 +3189,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
@@ -3352,10 +3242,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3407,10 +3295,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3462,10 +3348,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3517,10 +3401,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3572,10 +3454,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3627,7 +3507,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
@@ -3680,7 +3560,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e4m3, AType, BType>,
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
@@ -3731,10 +3611,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3784,10 +3662,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3837,10 +3713,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3890,10 +3764,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, AType>, "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3943,10 +3815,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -3996,7 +3866,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e5m2, AType, BType>,
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
@@ -4047,10 +3917,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4100,10 +3968,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4153,10 +4019,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, AType>, "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4206,10 +4070,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4259,10 +4121,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4312,7 +4172,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+  static_assert(detail::in_format<number_format::e3m2, AType, BType>,
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
@@ -4363,10 +4223,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4416,10 +4274,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, AType>, "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4469,10 +4325,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4522,10 +4376,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4575,10 +4427,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4628,7 +4478,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m3, AType, BType>,
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
@@ -4679,10 +4529,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, AType>, "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, BType>, "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4732,10 +4580,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e4m3, BType>, "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4785,10 +4631,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e5m2, BType>, "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4838,10 +4682,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e3m2, BType>, "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4891,10 +4733,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
+  static_assert(detail::in_format<number_format::e2m1, AType>, "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::in_format<number_format::e2m3, BType>, "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto [a_reg] = detail::each_to<uint32_t>(a);
@@ -4944,7 +4784,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
       sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+  static_assert(detail::in_format<number_format::e2m1, AType, BType>,
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);

@@ -30,7 +30,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
@@ -196,7 +196,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
@@ -291,7 +291,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
       "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3",
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
@@ -385,7 +385,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -469,7 +469,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
       "scope tag");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -553,7 +553,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -648,7 +648,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "scope tag");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
       "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");

@@ -15,7 +15,7 @@ template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::value_fo
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e5m2x4",
@@ -65,7 +65,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
@@ -158,7 +158,7 @@ template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
@@ -181,7 +181,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::value_fo
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e4m3x4",
@@ -208,7 +208,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
       "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>>,
       "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
@@ -241,7 +241,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
@@ -311,7 +311,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e5m2x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x2",
@@ -390,7 +390,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e4m3x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x2",
@@ -468,7 +468,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e5m2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2",
@@ -560,7 +560,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
   static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::in_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
       "multimem.st: addr and value must be e4m3, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3",

@@ -10,7 +10,7 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -18,8 +18,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -27,8 +27,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -36,8 +36,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -45,8 +45,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -54,7 +54,7 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -62,8 +62,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -71,8 +71,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -80,8 +80,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -89,9 +89,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -99,9 +99,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -109,9 +109,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -119,8 +119,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -128,9 +128,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -138,8 +138,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -147,9 +147,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -157,8 +157,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -166,9 +166,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -176,9 +176,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -186,8 +186,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -195,9 +195,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -205,8 +205,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -214,9 +214,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -224,9 +224,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -234,8 +234,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -243,9 +243,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -253,8 +253,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -262,9 +262,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -272,8 +272,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -281,9 +281,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -291,9 +291,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -301,9 +301,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -311,8 +311,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -320,8 +320,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -329,9 +329,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -339,7 +339,7 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -347,8 +347,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -356,8 +356,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -365,8 +365,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -374,8 +374,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -383,7 +383,7 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -391,8 +391,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -400,8 +400,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -409,9 +409,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -419,9 +419,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -429,9 +429,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -439,9 +439,9 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -449,8 +449,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -458,8 +458,8 @@ PTXGEN_DEVICE Returned guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -477,8 +477,8 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -486,8 +486,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -495,9 +495,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -505,9 +505,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -515,9 +515,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -525,8 +525,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -534,9 +534,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -544,8 +544,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -553,7 +553,7 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -561,8 +561,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -570,8 +570,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -579,8 +579,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -588,7 +588,7 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -596,8 +596,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -605,9 +605,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -615,8 +615,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -624,8 +624,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -633,9 +633,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -643,9 +643,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -653,8 +653,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -662,9 +662,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -672,9 +672,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -682,8 +682,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -691,9 +691,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -701,8 +701,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -710,9 +710,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -720,8 +720,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -729,9 +729,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -739,9 +739,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -749,8 +749,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -758,9 +758,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -768,9 +768,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -778,8 +778,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -787,8 +787,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -796,9 +796,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -806,8 +806,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -815,7 +815,7 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -823,8 +823,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -832,8 +832,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -841,8 +841,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -850,7 +850,7 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -858,8 +858,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -867,9 +867,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -877,8 +877,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -886,9 +886,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -896,9 +896,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -906,9 +906,9 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -916,8 +916,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -925,8 +925,8 @@ PTXGEN_DEVICE Returned guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -944,7 +944,7 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -952,8 +952,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -961,8 +961,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -970,8 +970,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -979,8 +979,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -988,7 +988,7 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -996,8 +996,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1005,8 +1005,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1014,8 +1014,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1023,9 +1023,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1033,9 +1033,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1043,9 +1043,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1053,8 +1053,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1062,9 +1062,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1072,8 +1072,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1081,9 +1081,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1091,8 +1091,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1100,9 +1100,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1110,9 +1110,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1120,8 +1120,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1129,9 +1129,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1139,8 +1139,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1148,9 +1148,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1158,9 +1158,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1168,8 +1168,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1177,9 +1177,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1187,8 +1187,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1196,9 +1196,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1206,8 +1206,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1215,9 +1215,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1225,9 +1225,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1235,9 +1235,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1245,8 +1245,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1254,8 +1254,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1263,9 +1263,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1273,7 +1273,7 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1281,8 +1281,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1290,8 +1290,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1299,8 +1299,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1308,8 +1308,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1317,7 +1317,7 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1325,8 +1325,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1334,8 +1334,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1343,9 +1343,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1353,9 +1353,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1363,9 +1363,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1373,9 +1373,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1383,8 +1383,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1392,8 +1392,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1411,8 +1411,8 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1420,8 +1420,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1429,9 +1429,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1439,9 +1439,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1449,9 +1449,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1459,8 +1459,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1468,9 +1468,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1478,8 +1478,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1487,7 +1487,7 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1495,8 +1495,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1504,8 +1504,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1513,8 +1513,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1522,7 +1522,7 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1530,8 +1530,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1539,9 +1539,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1549,8 +1549,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1558,8 +1558,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1567,9 +1567,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1577,9 +1577,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1587,8 +1587,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1596,9 +1596,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1606,9 +1606,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1616,8 +1616,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1625,9 +1625,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1635,8 +1635,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1644,9 +1644,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1654,8 +1654,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1663,9 +1663,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1673,9 +1673,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1683,8 +1683,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1692,9 +1692,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1702,9 +1702,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1712,8 +1712,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1721,8 +1721,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1730,9 +1730,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1740,8 +1740,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1749,7 +1749,7 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1757,8 +1757,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1766,8 +1766,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1775,8 +1775,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1784,7 +1784,7 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1792,8 +1792,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1801,9 +1801,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1811,8 +1811,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1820,9 +1820,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1830,9 +1830,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1840,9 +1840,9 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1850,8 +1850,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1859,8 +1859,8 @@ PTXGEN_DEVICE Returned guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1878,7 +1878,7 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1886,8 +1886,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1895,8 +1895,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1904,8 +1904,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1913,8 +1913,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1922,7 +1922,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1930,8 +1930,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1939,8 +1939,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1948,8 +1948,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1957,9 +1957,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1967,9 +1967,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1977,9 +1977,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1987,8 +1987,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -1996,9 +1996,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2006,8 +2006,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2015,9 +2015,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2025,8 +2025,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2034,9 +2034,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2044,9 +2044,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2054,8 +2054,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2063,9 +2063,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2073,8 +2073,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2082,9 +2082,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2092,9 +2092,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2102,8 +2102,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2111,9 +2111,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2121,8 +2121,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2130,9 +2130,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2140,8 +2140,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2149,9 +2149,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2159,9 +2159,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2169,9 +2169,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2179,8 +2179,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2188,8 +2188,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2197,9 +2197,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2207,7 +2207,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2215,8 +2215,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2224,8 +2224,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2233,8 +2233,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2242,8 +2242,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2251,7 +2251,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2259,8 +2259,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2268,8 +2268,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2277,9 +2277,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2287,9 +2287,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2297,9 +2297,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2307,9 +2307,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2317,8 +2317,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2326,8 +2326,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2345,8 +2345,8 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2354,8 +2354,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2363,9 +2363,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2373,9 +2373,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2383,9 +2383,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2393,8 +2393,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2402,9 +2402,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2412,8 +2412,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2421,7 +2421,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2429,8 +2429,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2438,8 +2438,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2447,8 +2447,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2456,7 +2456,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2464,8 +2464,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2473,9 +2473,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2483,8 +2483,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2492,8 +2492,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2501,9 +2501,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2511,9 +2511,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2521,8 +2521,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2530,9 +2530,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2540,9 +2540,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2550,8 +2550,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2559,9 +2559,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2569,8 +2569,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2578,9 +2578,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2588,8 +2588,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2597,9 +2597,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2607,9 +2607,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2617,8 +2617,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2626,9 +2626,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2636,9 +2636,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2646,8 +2646,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2655,8 +2655,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2664,9 +2664,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2674,8 +2674,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2683,7 +2683,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2691,8 +2691,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2700,8 +2700,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2709,8 +2709,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2718,7 +2718,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2726,8 +2726,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2735,9 +2735,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2745,8 +2745,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2754,9 +2754,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2764,9 +2764,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2774,9 +2774,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2784,8 +2784,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2793,8 +2793,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2812,7 +2812,7 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2820,8 +2820,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2829,8 +2829,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2838,8 +2838,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2847,8 +2847,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2856,7 +2856,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2864,8 +2864,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, CType>, "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2873,8 +2873,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2882,8 +2882,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType>, "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2891,9 +2891,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2901,9 +2901,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2911,9 +2911,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2921,8 +2921,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2930,9 +2930,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType>, "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2940,8 +2940,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2949,9 +2949,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2959,8 +2959,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2968,9 +2968,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2978,9 +2978,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2988,8 +2988,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -2997,9 +2997,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3007,8 +3007,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3016,9 +3016,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3026,9 +3026,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3036,8 +3036,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3045,9 +3045,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3055,8 +3055,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3064,9 +3064,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3074,8 +3074,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3083,9 +3083,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3093,9 +3093,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3103,9 +3103,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3113,8 +3113,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3122,8 +3122,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3131,9 +3131,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3141,7 +3141,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3149,8 +3149,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3158,8 +3158,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3167,8 +3167,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3176,8 +3176,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3185,7 +3185,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3193,8 +3193,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3202,8 +3202,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType, CType>, "fma: b and c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3211,9 +3211,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType>, "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3221,9 +3221,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3231,9 +3231,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3241,9 +3241,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3251,8 +3251,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3260,8 +3260,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, CType>, "fma: c must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3279,8 +3279,8 @@ template <
 PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3288,8 +3288,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3297,9 +3297,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3307,9 +3307,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3317,9 +3317,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3327,8 +3327,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3336,9 +3336,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, AType>, "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3346,8 +3346,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3355,7 +3355,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, BType, CType>, "fma: a, b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3363,8 +3363,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3372,8 +3372,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3381,8 +3381,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3390,7 +3390,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3398,8 +3398,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, AType, CType>, "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3407,9 +3407,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3417,8 +3417,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3426,8 +3426,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType, BType>, "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3435,9 +3435,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3445,9 +3445,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3455,8 +3455,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3464,9 +3464,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, AType>, "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3474,9 +3474,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3484,8 +3484,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3493,9 +3493,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3503,8 +3503,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType, BType>, "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3512,9 +3512,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3522,8 +3522,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3531,9 +3531,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, AType>, "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3541,9 +3541,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3551,8 +3551,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3560,9 +3560,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3570,9 +3570,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3580,8 +3580,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType, BType>, "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3589,8 +3589,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3598,9 +3598,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, AType>, "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3608,8 +3608,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3617,7 +3617,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3625,8 +3625,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3634,8 +3634,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3643,8 +3643,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3652,7 +3652,7 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3660,8 +3660,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, BType>, "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3669,9 +3669,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e5m2, BType>, "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3679,8 +3679,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, BType, CType>, "fma: b and c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3688,9 +3688,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e3m2, BType>, "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3698,9 +3698,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m3, BType>, "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3708,9 +3708,9 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e2m1, BType>, "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3718,8 +3718,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType>, "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3; }"
       : "+r"(d)
@@ -3727,8 +3727,8 @@ PTXGEN_DEVICE Returned guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<Returned>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
+    static_assert(detail::in_format<number_format::ue8m0, AType, BType>, "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::in_format<number_format::e4m3, CType>, "fma: c must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Returned>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3; }"
       : "+r"(d)

@@ -8,7 +8,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -16,7 +16,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -24,7 +24,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -32,7 +32,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -40,7 +40,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -64,7 +64,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -88,7 +88,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -96,7 +96,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -120,7 +120,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -136,7 +136,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -144,7 +144,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -152,7 +152,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -160,7 +160,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -176,7 +176,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -184,7 +184,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -192,7 +192,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -208,7 +208,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -216,7 +216,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -232,7 +232,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -240,7 +240,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -248,7 +248,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -256,7 +256,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -264,7 +264,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -272,7 +272,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -288,7 +288,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -296,7 +296,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -304,7 +304,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -312,7 +312,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -320,7 +320,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -328,7 +328,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -344,7 +344,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -352,7 +352,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -360,7 +360,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -368,7 +368,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -376,7 +376,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -384,7 +384,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -400,7 +400,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -408,7 +408,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -416,7 +416,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -424,7 +424,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -432,7 +432,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -440,7 +440,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -456,7 +456,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -464,7 +464,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -472,7 +472,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -480,7 +480,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -488,7 +488,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -496,7 +496,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -512,7 +512,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -520,7 +520,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -528,7 +528,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -536,7 +536,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -544,7 +544,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -552,7 +552,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -568,7 +568,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -576,7 +576,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -584,7 +584,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -592,7 +592,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -600,7 +600,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -608,7 +608,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -624,7 +624,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -632,7 +632,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -640,7 +640,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -648,7 +648,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -656,7 +656,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -664,7 +664,7 @@ PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -680,7 +680,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -688,7 +688,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -696,7 +696,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -704,7 +704,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -712,7 +712,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -720,7 +720,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -736,7 +736,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -744,7 +744,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -752,7 +752,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -760,7 +760,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -768,7 +768,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -776,7 +776,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -792,7 +792,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -800,7 +800,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -808,7 +808,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -816,7 +816,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -824,7 +824,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -832,7 +832,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -848,7 +848,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -856,7 +856,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -864,7 +864,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -872,7 +872,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -880,7 +880,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -888,7 +888,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -904,7 +904,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -912,7 +912,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -920,7 +920,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -928,7 +928,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -936,7 +936,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -944,7 +944,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -960,7 +960,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -968,7 +968,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -976,7 +976,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -984,7 +984,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -992,7 +992,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -1000,7 +1000,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -1016,7 +1016,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1024,7 +1024,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1032,7 +1032,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1040,7 +1040,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1048,7 +1048,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1056,7 +1056,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1072,7 +1072,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1080,7 +1080,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1088,7 +1088,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1096,7 +1096,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1104,7 +1104,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1112,7 +1112,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1])
@@ -1128,7 +1128,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1136,7 +1136,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1144,7 +1144,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1152,7 +1152,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1160,7 +1160,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1168,7 +1168,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1184,7 +1184,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1192,7 +1192,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1200,7 +1200,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1208,7 +1208,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1216,7 +1216,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1224,7 +1224,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
       : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
@@ -1240,7 +1240,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -1248,7 +1248,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -1256,7 +1256,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -1264,7 +1264,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -1272,7 +1272,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -1280,7 +1280,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1]; }"
       : "+r"(d_reg[0])
@@ -1296,7 +1296,7 @@ template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -1304,7 +1304,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -1312,7 +1312,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -1320,7 +1320,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -1328,7 +1328,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
+    static_assert(detail::in_format<number_format::s8, DType>, "wmma.load: d must be s8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
@@ -1336,7 +1336,7 @@ PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
       : "memory");
     detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
+    static_assert(detail::in_format<number_format::u8, DType>, "wmma.load: d must be u8, not another format or sign");
     auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2; }"
       : "+r"(d_reg[0])
