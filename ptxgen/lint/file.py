@@ -37,7 +37,7 @@ class Build:
 class File:
     def __init__(self, source: Source, matcher: Matcher, wrappers: Wrappers, build: Build) -> None:
         self.source, self.matcher, self.build, self._wrappers = source, matcher, build, wrappers
-        scan = python.scan(source, to_check=True) if source.is_python else cxx.scan(source)
+        scan = python.scan(source) if source.is_python else cxx.scan(source)
         analyses = (Analysis(asm, matcher) for asm in scan.statements)
         self.statements = [analysis for analysis in analyses if foreign.is_ptx(analysis)]
         self.unread = scan.unread if scan.unread and (self.statements or foreign.may_hold_ptx(source)) else []

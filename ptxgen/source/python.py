@@ -8,7 +8,7 @@ import re
 import sys
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ptxgen.errors import InputError, Location
@@ -37,21 +37,26 @@ _CUTE = _Signature("cute", ("res", "operands_", "asm_string", "constraints"), "a
 _TRITON = _Signature("triton", ("asm", "constraints", "args", "dtype", "is_pure"), "asm", "is_pure", False)
 _GLUON = _Signature("triton", ("asm", "constraints", "args", "result_types", "is_pure"), "asm", "is_pure", False, True)
 _INLINE_PTX = _Signature("inline_ptx", ("ptx_code",), "ptx_code")
+_SIGNATURES = {
+    "inline_asm": _CUTE,
+    "inline_asm_elementwise": _TRITON,
+    "inline_ptx": _INLINE_PTX,
+    "inline_ptx_hl": _INLINE_PTX,
+}
 # The lists of operands of `inline_ptx`: the keyword, the prefix of their names in the text, and their modifier.
 _LISTS = (("write_only_types", "w", "="), ("read_write_args", "rw", "+"), ("read_only_args", "r", ""))
 
 
-def scan(source: Source, *, to_check: bool = False) -> Scan:
-    """`to_check` adds what can be checked but not replaced: a text that the callers of its function decide, CuTe DSL's
-    `inline_ptx`, and Gluon's `inline_asm`."""
+def scan(source: Source) -> Scan:
     found = Scan(unread=_in_cuda_strings(source))
-    if "inline_asm" not in source.text and not (to_check and "inline_ptx" in source.text):
+    if "inline_asm" not in source.text and "inline_ptx" not in source.text:
         return found
     module = parse(source)
     calls, names = list(python_names.calls(module)), functools.cache(Names)
-    callers = _callers(calls) if to_check else {}
+    callers = _callers(calls)
+    renamed = {alias.asname: alias.name for alias in ast.walk(module) if isinstance(alias, ast.alias) and alias.asname}
     for call in calls:
-        if not (signature := _signature(call.node, to_check)):
+        if not (signature := _signature(call.node, renamed)):
             continue
         start, before = span(source, call.node)[0], len(found.statements) + len(found.unread)
         plans: list[dict[str, bool]] = [{ast.dump(test): side for test, side in call.sides}]
@@ -103,14 +108,15 @@ def _strings(module: ast.Module) -> Iterator[ast.Constant]:
     return (node for node in constants if isinstance(node.value, str | bytes) and "asm" in repr(node.value))
 
 
-def _signature(call: ast.Call, to_check: bool) -> _Signature | None:
+def _signature(call: ast.Call, renamed: Mapping[str, str]) -> _Signature | None:
+    """`renamed` has the names that the file imports under another."""
     match call.func:
         case ast.Attribute(value=ast.Name(id="gl" | "ttgl"), attr="inline_asm"):
-            return _GLUON if to_check else None
-        case ast.Name(id=name) | ast.Attribute(attr=name):
-            if name in ("inline_ptx", "inline_ptx_hl"):
-                return _INLINE_PTX if to_check and len(call.args) < 2 else None
-            return {"inline_asm": _CUTE, "inline_asm_elementwise": _TRITON}.get(name)
+            return _GLUON
+        case ast.Name(id=name):
+            return _SIGNATURES.get(name) or _SIGNATURES.get(renamed.get(name, ""))
+        case ast.Attribute(attr=name):
+            return _SIGNATURES.get(name)
     return None
 
 
@@ -151,6 +157,8 @@ def _statement(source: Source, call: Call, signature: _Signature, values: Values
     given = dict(zip(signature.parameters, node.args, strict=False)) | {k.arg or "**": k.value for k in node.keywords}
     if "**" in given or any(isinstance(argument, ast.Starred) for argument in node.args):
         raise Unreadable("its arguments are unpacked with * or **")
+    if signature is _INLINE_PTX and len(node.args) > 1:
+        raise Unreadable("it is the `inline_ptx` of MLIR's NVVM dialect, and not that of `cute.arch`")
     if signature.template not in given:
         raise Unreadable("it has no text")
     try:

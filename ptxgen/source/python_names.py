@@ -18,24 +18,34 @@ class Assignment:
     end: tuple[int, int]  # the line and column from which it holds
 
 
+@dataclass(frozen=True)
+class Import:
+    statement: ast.Import | ast.ImportFrom
+    origin: str  # `cutlass.cute` for the name `cute` after `from cutlass import cute`
+
+
 class Names:
     """A name is uncertain if a loop or a method may change it, or if anything but a plain assignment binds it."""
 
     def __init__(self, scope: ast.AST) -> None:
         self.assignments: dict[str, list[Assignment]] = defaultdict(list)  # in the order of the source
         self.parameters: dict[str, ast.arg] = {}
+        self.imports: dict[str, list[Import]] = defaultdict(list)  # those with a star are under `*`
+        self.definitions: dict[str, list[ast.stmt]] = defaultdict(list)  # of functions and classes
         self.uncertain: set[str] = set()
         self.dead_ends: dict[str, list[Sides]] = defaultdict(list)  # the branches that raise, by their last test
         self._in_loops: set[str] = set()
         self._targets: set[ast.AST] = set()
         for node, sides, in_loop in _own_nodes(scope):
-            self._note(node, sides, in_loop)
+            if node is not scope:
+                self._note(node, sides, in_loop)
         self.uncertain |= {
             name for name in self._in_loops if len(self.assignments[name]) > 1 or name in self.parameters
         }
 
     def __contains__(self, name: str) -> bool:
-        return name in self.assignments or name in self.parameters or name in self.uncertain
+        ways = self.assignments, self.parameters, self.imports, self.definitions, self.uncertain
+        return any(name in way for way in ways)
 
     def _note(self, node: ast.AST, sides: Sides, in_loop: bool) -> None:
         match node:
@@ -48,6 +58,23 @@ class Names:
                 self._assign(target, ast.copy_location(ast.BinOp(target, op, value), node), node, sides, in_loop)
             case ast.arg(arg=name):
                 self.parameters[name] = node
+            case ast.Import(names=aliases):
+                for alias in aliases:
+                    top = alias.name.partition(".")[0]
+                    self.imports[alias.asname or top].append(Import(node, alias.name if alias.asname else top))
+            case ast.ImportFrom(names=aliases, module=module, level=level):
+                for alias in aliases:
+                    origin = f"{'.' * level}{module or ''}.{alias.name}"
+                    self.imports[alias.asname or alias.name].append(Import(node, origin))
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+                self.definitions[name].append(node)
+            case (
+                ast.ExceptHandler(name=str(name))
+                | ast.MatchAs(name=str(name))
+                | ast.MatchStar(name=str(name))
+                | ast.MatchMapping(rest=str(name))
+            ):
+                self.uncertain.add(name)
             case ast.Raise() | ast.Assert(test=ast.Constant(value=False)) if sides:
                 self.dead_ends[ast.dump(sides[-1][0])].append(sides)
             case ast.Name(id=name, ctx=ast.Store()) if node not in self._targets:

@@ -1,13 +1,17 @@
 """`ptxgen migrate` on CuTe DSL and Triton: the real compilers make the same machine code before and after."""
 
+import ast
 import importlib.util
+import re
 from pathlib import Path
 
 import pytest
 
+from benchmarks.python_sass import instructions_of
 from tests.adoption import builds
 from tests.commands import ptxgen
 
+CASES = Path(__file__).with_name("python_cases")
 CUTE = """\
 from cutlass import Float32, Int32, Int64, Uint32
 from cutlass._mlir.dialects import llvm  # for the asm
@@ -46,7 +50,8 @@ import triton.language as tl
 @triton.jit
 def kernel(data):
     places = data + tl.arange(0, 128)
-    bits = tl.inline_asm_elementwise("shr.u32 $0, $1, 4;", "=r,r", [tl.load(places)], tl.int32, is_pure=True, pack=1)
+    word = tl.load(places).to(tl.int32)
+    bits = tl.inline_asm_elementwise("shr.u32 $0, $1, 4;", "=r,r", [word], tl.int32, is_pure=True, pack=1)
     tl.store(places, bits >> 30)
 """
 
@@ -69,7 +74,7 @@ def test_cute_dsl(migrate, tmp_path):
     migrated, outcomes = migrate(CUTE, "code.py")
     assert [outcome.reason for outcome in outcomes] == [""] * 4
     assert "import llvm  # for the asm\nimport ptxgen_cute as ptx\n" in migrated
-    assert "return Float32(ptx.ex2_approx_ftz(value, loc=loc, ip=ip))\n" in migrated
+    assert 'return Float32(ptx.ex2_approx_ftz(value, type="f32", loc=loc, ip=ip))\n' in migrated
     assert "# the other way round" in migrated
     modules = loaded(tmp_path / "before.py", CUTE), loaded(tmp_path / "after.py", migrated)
     before, after = (machine_code(compile_kernel(module.body)[0]) for module in modules)
@@ -94,14 +99,22 @@ def test_triton(migrate, tmp_path):
 @pytest.mark.parametrize(
     ("text", "old", "new", "reason"),
     [
-        (CUTE, "a: Float32", "a", "value is not known to be a number"),
+        (CUTE, "a: Float32", "a", "the type of value is not known"),
         (CUTE, "a: Float32", "a: Int32", "does not have the type that the wrapper takes"),
-        (CUTE, '"ex2.approx.ftz.f32 $0, $1;"', '"ex2.approx" + ".f32 $0, $1;"', "computed"),
+        (CUTE + "FTZ = '.ftz'", '"ex2.approx.ftz.f32', 'f"ex2.approx{FTZ}.f32', "computed"),
+        (CUTE, '"=f,f", loc=loc', '"=f,f", loc=where()', "nothing for its `loc`"),
+        (
+            CUTE,
+            "return Float32(llvm.inline_asm(T.f32(), [value],",
+            "return Float32(llvm.inline_asm(T.f32(), [*value],",
+            "list",
+        ),
         (CUTE, "    x, y =", "    print(pair)\n    x, y =", "`pair` is used otherwise"),
         (CUTE, "shr.s32 $0, $1, $2;", "shr.s32 $0, $1, $2; not.b32 $0, $0;", "--new-specs"),
-        (TRITON, "pack=1", "pack=2", "packs several elements"),
-        (TRITON, "shr.u32 $0, $1, 4;", "shfl.sync.bfly.b32 $0, $1, 1, 31, -1;", "several threads may hold one element"),
-        (TRITON.replace("tl.load(places)", "advance()"), "$1, 4", "$1, $1", "twice"),
+        (TRITON, "import triton.language as tl", "import other.language as tl", "is not known to be"),
+        (TRITON, "tl.inline_asm_elementwise(", "gl.inline_asm(", "is not known to be"),
+        (TRITON, "import triton\n", "ptx = ptxgen_triton = None\n", "the name ptxgen_triton is taken"),
+        (TRITON, "as tl\n", "as tl; import os\n", "no line of its own"),
     ],
 )
 def test_a_doubtful_call_stays_with_its_reason(migrate, text, old, new, reason):
@@ -119,6 +132,83 @@ def test_the_import_is_as_optional_as_the_dsl_and_hides_no_name(migrate):
     migrated, _ = migrate(text, "code.py")
     assert "    import triton.language as tl\n    import ptxgen_triton\nexcept" in migrated
     assert "ptxgen_triton.shr_u32(" in migrated
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("import ptxgen_triton as known", "known"),
+        ("import ptx.tools", "ptxgen_triton"),
+        ("from helpers import *", "ptxgen_triton"),
+        ("def other():\n    import ptxgen_triton as ptx", "ptxgen_triton"),
+        ("import ptxgen_triton as places", "ptx"),  # which a variable of the kernel hides
+    ],
+)
+def test_the_package_gets_a_name_that_means_nothing_else(migrate, line, name):
+    assert f" = {name}.shr_u32(" in migrate(f"{line}\n{TRITON}", "code.py")[0]
+
+
+def test_comments_and_line_endings_survive(migrate):
+    text = (CASES / "cute_cases.py").read_text().replace("\n", "\r\n")
+    migrated, _ = migrate(text, "code.py")
+    assert re.findall(r"# comment (\d)\r", migrated) == list("1234567")
+    assert "# inner\r" in migrated
+    assert migrated.count("import ptxgen_cute") == 1
+    assert migrated.count("\n") == migrated.count("\r\n")
+
+
+def cases(language):
+    tree = ast.parse((CASES / f"{language}_cases.py").read_text())
+    functions = (node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name.startswith("case_"))
+    return [pytest.param(language, function, id=f"{language}-{function.name}") for function in functions]
+
+
+@pytest.fixture(scope="module")
+def migrated_cases(_migrating_project, tmp_path_factory):
+    """For each language, its outcomes, and its module before and after."""
+    found, folder = {}, tmp_path_factory.mktemp("cases")
+    for language in "cute", "triton":
+        before = loaded(path := folder / f"{language}_before.py", (CASES / f"{language}_cases.py").read_text())
+        migration = _migrating_project.migrate([path])
+        found[language] = migration.outcomes, before, loaded(folder / f"{language}_after.py", migration.rewrites[0].new)
+    return found
+
+
+def cute_code(case):
+    import cutlass
+
+    from tests.python.cute_kernels import compile_kernel
+
+    def body(memory):
+        types = cutlass.Int32, cutlass.Int64, cutlass.Float32
+        tensors = {type_: cutlass.cute.make_tensor(cutlass.cute.recast_ptr(memory, dtype=type_), 16) for type_ in types}
+        t, wide, floats = tensors.values()
+        result = case(x=t[1], y=t[2], w=wide[2], f=floats[3], t=t)
+        cutlass.cute.make_tensor(cutlass.cute.recast_ptr(memory, dtype=type(result)), 16)[8] = result
+
+    return [instructions_of(compile_kernel(body)[1])]
+
+
+def triton_code(case):
+    from tests.python.triton_kernels import apply, compile_jit
+
+    return [
+        instructions_of(compile_jit(apply, {"memory": type_}, {"CASE": case})["cubin"]) for type_ in ("*i32", "*fp32")
+    ]
+
+
+@pytest.mark.parametrize(("language", "function"), [*cases("cute"), *cases("triton")])
+def test_an_awkward_case_stays_or_compiles_to_the_same(migrated_cases, language, function):
+    outcomes, *modules = migrated_cases[language]
+    own = [outcome for outcome in outcomes if function.lineno <= outcome.line <= function.end_lineno]
+    assert own
+    if reason := ast.get_docstring(function):
+        assert not any(outcome.migrated for outcome in own)
+        assert reason in own[0].reason
+        return
+    assert [outcome.reason for outcome in own] == [""] * len(own)
+    before, after = ((cute_code if language == "cute" else triton_code)(getattr(m, function.name)) for m in modules)
+    assert after == before
 
 
 def test_a_block_gets_a_spec_and_the_project_s_own_package(tmp_path, monkeypatch):

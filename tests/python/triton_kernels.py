@@ -60,6 +60,13 @@ def _gluon_kernel(memory):
     _run_body(memory + gl.arange(0, 128, gl.BlockedLayout([1], [32], [4], [0])) * 2)
 
 
+@triton.jit
+def apply(memory, CASE: tl.constexpr):
+    """Stores what another jit function makes of 128 elements."""
+    places = memory + tl.arange(0, 128)
+    tl.store(places, CASE(tl.load(places)))
+
+
 class Traced:
     """The package, as a kernel that is being traced sees it."""
 

@@ -20,6 +20,8 @@ _NARROW = {"f16": _Format(16, 10), "bf16": _Format(16, 7), "e5m2": _Format(8, 2)
 
 def constant(number: float, type_name: str) -> tuple[float, str]:
     """The number and the type to give to the kernel language. For 1 as an f16, these are 0x3C00 and u16."""
+    if type_name in ("f32", "f64") and number == 0 and math.copysign(1, number) < 0:  # Triton 3.6 drops this sign
+        return 1 << (int(type_name[1:]) - 1), f"u{type_name[1:]}"
     if type_name in ("f32", "f64", "pred"):
         return number, type_name
     if type_name in _NARROW:

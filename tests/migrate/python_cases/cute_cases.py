@@ -1,0 +1,344 @@
+"""Awkward uses of inline asm in CuTe DSL. A case is migrated, unless its docstring gives the reason for which it stays.
+
+Each gets `x` and `y` (Int32), `w` (Int64), `f` (Float32) and the tensor `t` of Int32. What it returns is stored.
+"""
+
+import cutlass
+from cutlass import BFloat16, Boolean, Float16, Float32, Int16, Int32, Int64, Uint32, Uint64, cute
+from cutlass._mlir import ir
+from cutlass._mlir.dialects import llvm
+from cutlass._mlir.dialects.llvm import inline_asm as asm
+from cutlass.cute.arch import inline_ptx as text_of
+from cutlass.cutlass_dsl import T
+
+LOOKUP = 0xEA
+HIGH = 0xFFFFFFF0
+
+
+def _bump(t) -> Int32:
+    t[0] = t[0] + 1
+    return t[0]
+
+
+# Constants
+
+
+def case_constant_is_printed_as_signed(w: Int64, **_):
+    return Int64(asm(T.i64(), [w.ir_value(), Uint32(0xFFFFFFF0).ir_value()], "and.b64 $0, $1, $2;", "=l,l,n"))
+
+
+def case_constant_of_16_bits(x: Int32, **_):
+    return Int32(asm(T.i32(), [x.ir_value(), cutlass.Uint16(0x8001).ir_value()], "add.s32 $0, $1, $2;", "=r,r,n"))
+
+
+def case_constant_of_64_bits(w: Int64, **_):
+    return Int64(asm(T.i64(), [w.ir_value(), Uint64(0xFFFFFFF0).ir_value()], "and.b64 $0, $1, $2;", "=l,l,n"))
+
+
+def case_constant_of_the_other_sign(x: Int32, **_):
+    return Int32(asm(T.i32(), [x.ir_value(), Int32(-3).ir_value()], "min.u32 $0, $1, $2;", "=r,r,n"))
+
+
+def case_constant_as_an_offset(w: Int64, **_):
+    return Int32(asm(T.i32(), [w.ir_value(), Uint32(0xFFFFFFF8).ir_value()], "ld.b32 $0, [$1+$2];", "=r,l,n"))
+
+
+def case_named_constant_as_an_immediate(x: Int32, y: Int32, **_):
+    return x + asm(
+        T.i32(), [x.ir_value(), y.ir_value(), Int32(LOOKUP).ir_value()], "lop3.b32 $0, $1, $2, 7, $3;", "=r,r,r,n"
+    )
+
+
+def case_named_constant_as_a_register(x: Int32, **_):
+    return Int32(asm(T.i32(), [x.ir_value(), Uint32(HIGH).ir_value()], "max.s32 $0, $1, $2;", "=r,r,n"))
+
+
+def case_named_constant_of_another_width(w: Int64, **_):
+    """does not have the type"""
+    return Int64(asm(T.i64(), [w.ir_value(), Uint32(HIGH).ir_value()], "and.b64 $0, $1, $2;", "=l,l,n"))
+
+
+def case_literal_above_the_signed_range(x: Int32, **_):
+    return Int32(asm(T.i32(), [x.ir_value()], "mul.hi.s32 $0, $1, 0xD2511F53;", "=r,r"))
+
+
+def case_octal_literal(x: Int32, **_):
+    return Int32(asm(T.i32(), [x.ir_value()], "add.u32 $0, $1, 010;", "=r,r"))
+
+
+def case_float_literals(f: Float32, **_):
+    return Float32(asm(T.f32(), [f.ir_value()], "fma.rn.f32 $0, $1, 0f3FB8AA3B, 0f80000000;", "=f,f"))
+
+
+def case_float_literal_as_bits(x: Int32, **_):
+    return Int32(asm(T.i32(), [x.ir_value()], "xor.b32 $0, $1, 0f3F800000;", "=r,r"))
+
+
+def case_bits_beside_a_float(f: Float32, **_):
+    return Float32(asm(T.f32(), [f.ir_value()], "and.b32 $0, $1, 0x7FFFFFFF;", "=f,f"))
+
+
+def case_bits_that_would_become_a_number(f: Float32, x: Int32, **_):
+    """for a floating-point number"""
+    return Float32(asm(T.f32(), [f.ir_value(), Boolean(x > 0).ir_value()], "selp.b32 $0, $1, 1, $2;", "=f,f,b"))
+
+
+# Results
+
+
+def case_raw_result_compares_as_signed(x: Int32, **_):
+    top = llvm.inline_asm(T.i32(), [x.ir_value()], "bfind.u32 $0, $1;", "=r,r", has_side_effects=False)
+    return Int32(top < 0)
+
+
+def case_raw_result_shifts_and_divides_as_signed(x: Int32, y: Int32, **_):
+    bits = asm(T.i32(), [Uint32(x).ir_value()], "brev.b32 $0, $1;", "=r,r")
+    return Int32(bits >> 3) + Int32(bits // y.ir_value())
+
+
+def case_raw_result_is_widened(x: Int32, **_):
+    bits = asm(T.i32(), [x.ir_value()], "shr.u32 $0, $1, 0;", "=r,r")
+    return Int64(bits) ^ Int64(Uint64(bits) >> 7)
+
+
+def case_result_becomes_unsigned(x: Int32, **_):
+    return Uint32(asm(T.i32(), [x.ir_value()], "neg.s32 $0, $1;", "=r,r")) >> 3
+
+
+def case_bits_of_a_float_are_not_converted(f: Float32, **_):
+    return Int32(asm(T.i32(), [f.ir_value()], "mov.b32 $0, $1;", "=r,f"))
+
+
+def case_float_in_an_integer_register(f: Float32, **_):
+    return Float32(asm(T.f32(), [f.ir_value()], "ex2.approx.f32 $0, $1;", "=r,r"))
+
+
+def case_half_as_bits(f: Float32, **_):
+    return Int32(Int16(asm(T.i16(), [f.ir_value()], "cvt.rn.f16.f32 $0, $1;", "=h,f")))
+
+
+def case_half_of_another_format(f: Float32, **_):
+    """its result has another type"""
+    return Float32(BFloat16(asm(T.bf16(), [f.ir_value()], "cvt.rn.f16.f32 $0, $1;", "=h,f")))
+
+
+def case_half_of_its_own_format(f: Float32, **_):
+    return Float32(Float16(asm(T.f16(), [f.ir_value()], "cvt.rn.f16.f32 $0, $1;", "=h,f")))
+
+
+def case_predicate(x: Int32, y: Int32, **_):
+    return Int32(Boolean(asm(T.bool(), [x.ir_value(), y.ir_value()], "setp.lt.u32 $0, $1, $2;", "=b,r,r")))
+
+
+def case_raw_predicate(x: Int32, y: Int32, **_):
+    """put it in `Boolean(...)`"""
+    return Int32(asm(T.bool(), [x.ir_value(), y.ir_value()], "setp.lt.u32 $0, $1, $2;", "=b,r,r"))
+
+
+def case_struct_in_another_order(w: Int64, **_):
+    halves = asm(ir.Type.parse("!llvm.struct<(i32, i32)>"), [w.ir_value()], "mov.b64 {$1, $0}, $2;", "=r,=r,l")
+    return Int32(llvm.extractvalue(T.i32(), halves, [0]) >> 4) - Uint32(llvm.extractvalue(T.i32(), halves, [1]))
+
+
+def case_struct_with_a_computed_index(w: Int64, **_):
+    both = llvm.StructType.get_literal([T.i32()] * 2)
+    halves = asm(both, [w.ir_value()], "mov.b64 {$0, $1}, $2;", "=r,=r,l")
+    low, high = [llvm.extractvalue(T.i32(), halves, [n]) for n in range(2)]
+    return Int32(low >> 1) * Int32(high)
+
+
+def case_struct_feeds_the_next_statement(w: Int64, **_):
+    halves = asm(llvm.StructType.get_literal([T.i32(), T.i32()]), [w.ir_value()], "mov.b64 {$0, $1}, $2;", "=r,=r,l")
+    return Int32(asm(T.i32(), [llvm.extractvalue(T.i32(), halves, [1])], "popc.b32 $0, $1;", "=r,r"))
+
+
+def case_struct_escapes(w: Int64, **_):
+    """is used otherwise"""
+    halves = asm(llvm.StructType.get_literal([T.i32(), T.i32()]), [w.ir_value()], "mov.b64 {$0, $1}, $2;", "=r,=r,l")
+    same = halves
+    return Int32(llvm.extractvalue(T.i32(), same, [1]))
+
+
+def case_statement_inside_another(x: Int32, **_):
+    return Int32(
+        asm(T.i32(), [asm(T.i32(), [x.ir_value()], "brev.b32 $0, $1; // inner", "=r,r")], "clz.b32 $0, $1;", "=r,r")
+    )
+
+
+# Operands
+
+
+def case_plain_operands_in_another_order(x: Int32, y: Int32, **_):
+    return Int32(asm(T.i32(), [x.ir_value(), (y + 1).ir_value()], "sad.s32 $0, $2, $1, $2;", "=r,r,r"))
+
+
+def case_effects_in_order(t, **_):
+    return Int32(asm(T.i32(), [Int32(t[0]).ir_value(), _bump(t).ir_value()], "sub.s32 $0, $1, $2;", "=r,r,r"))
+
+
+def case_effect_after_a_load(t, **_):
+    """in another order"""
+    return Int32(asm(T.i32(), [Int32(t[0]).ir_value(), _bump(t).ir_value()], "sub.s32 $0, $2, $1;", "=r,r,r"))
+
+
+def case_effect_twice(t, **_):
+    """twice"""
+    return Int32(asm(T.i32(), [_bump(t).ir_value()], "mul.lo.s32 $0, $1, $1;", "=r,r"))
+
+
+def case_assignment_among_the_operands(x: Int32, **_):
+    """is not known"""
+    return Int32(asm(T.i32(), [x.ir_value(), (x := x * 3).ir_value()], "sub.s32 $0, $2, $1;", "=r,r,r")) + x
+
+
+def case_unused_operand(y: Int32, t, **_):
+    """does not use"""
+    return Int32(asm(T.i32(), [y.ir_value(), _bump(t).ir_value()], "not.b32 $0, $1;", "=r,r,r"))
+
+
+def case_tied_operand(y: Int32, t, **_):
+    return Int32(asm(T.i32(), [_bump(t).ir_value(), y.ir_value()], "sub.s32 $0, $0, $2;", "=r,0,r"))
+
+
+def case_operand_of_unknown_type(f, **_):
+    """the type of f is not known"""
+    return Int32(asm(T.i32(), [f.ir_value()], "add.u32 $0, $1, 1;", "=r,r"))
+
+
+def case_float_for_an_integer(f: Float32, **_):
+    """does not have the type"""
+    return Int32(asm(T.i32(), [f.ir_value()], "add.u32 $0, $1, 1;", "=r,r"))
+
+
+def case_variable_changes_its_type(f: Float32, **_):
+    f = f.bitcast(Int32)
+    return Int32(asm(T.i32(), [f.ir_value()], "add.u32 $0, $1, 1;", "=r,r"))
+
+
+def case_type_depends_on_a_branch(f: Float32, **others):
+    """the type of f is not known"""
+    if not others:
+        f = f.bitcast(Int32)
+    return Int32(asm(T.i32(), [f.ir_value()], "add.u32 $0, $1, 1;", "=r,r"))
+
+
+def case_comprehension_hides_a_variable(y: Int32, f: Float32, **_):
+    """the type of y is not known"""
+    return sum(Int32(asm(T.i32(), [y.ir_value()], "add.u32 $0, $1, 1;", "=r,r")) for y in [f])
+
+
+def case_closure_sees_a_later_value(y: Int32, f: Float32, **_):
+    """the type of y is not known"""
+
+    def later():
+        return Int32(asm(T.i32(), [y.ir_value()], "add.u32 $0, $1, 1;", "=r,r"))
+
+    y = f
+    return later()
+
+
+def case_selection_of_two_types(f: Float32, x: Int32, **_):
+    """does not have the type"""
+    values = asm(
+        T.i32(), [f.ir_value(), x.ir_value(), Boolean(x > 0).ir_value()], "selp.b32 $0, $1, $2, $3;", "=r,r,r,b"
+    )
+    return Int32(values)
+
+
+def case_guard_with_an_operator(x: Int32, y: Int32, t, **_):
+    asm(
+        None,
+        [t.iterator.llvm_ptr, (x & y).ir_value()],
+        "{ .reg .pred p; setp.eq.b32 p, $1, 1; @p st.global.b32 [$0+-4], 5; }",
+        "l,r,~{memory}",
+        has_side_effects=True,
+    )
+    return x
+
+
+def case_address_with_an_operator(w: Int64, **_):
+    return Int32(
+        asm(T.i32(), [(w ^ 256).ir_value()], "ld.global.s8 $0, [$1+3];", "=r,l,~{memory}", has_side_effects=True)
+    )
+
+
+def case_address_is_cut_to_its_register(t, **_):
+    address = t.iterator.toint().ir_value()
+    return Int32(asm(T.i32(), [address], "ld.shared.b32 $0, [$1];", "=r,r,~{memory}", has_side_effects=True))
+
+
+# What holds statements together or apart
+
+
+def case_repeated_on_purpose(f: Float32, **_):
+    """declared to have side effects"""
+    for _ in range(4):
+        result = asm(T.f32(), [f.ir_value()], "fma.rn.f32 $0, $1, $1, $1;", "=f,f", has_side_effects=True)
+    return Float32(result)
+
+
+def case_clock_is_read_twice(**_):
+    start = Int32(asm(T.i32(), [], "mov.u32 $0, %clock;", "=r", has_side_effects=True))
+    return Int32(asm(T.i32(), [], "mov.u32 $0, %clock;", "=r", has_side_effects=True)) - start
+
+
+def case_carry_chain(x: Int32, y: Int32, **_):
+    """carry chain"""
+    low = asm(T.i32(), [x.ir_value(), y.ir_value()], "add.cc.u32 $0, $1, $2;", "=r,r,r", has_side_effects=True)
+    return Int32(asm(T.i32(), [low], "addc.u32 $0, $1, 0;", "=r,r", has_side_effects=True))
+
+
+def case_predicate_outlives_its_statement(x: Int32, **_):
+    """declares p outside braces"""
+    asm(None, [x.ir_value()], ".reg .pred p; setp.ne.b32 p, $0, 0; @p nanosleep.u32 9;", "r", has_side_effects=True)
+    asm(None, [x.ir_value()], "setp.eq.b32 p, $0, 1; @p nanosleep.u32 9;", "r", has_side_effects=True)
+    return Int32(asm(T.i32(), [], "selp.b32 $0, 1, 2, p;", "=r", has_side_effects=True))
+
+
+# Names, and other ways to write asm
+
+
+def case_local_names_hide_the_imports(x, **_):
+    ptx = Int32 = 3
+    return cutlass.Int32(asm(T.i32(), [cutlass.Int32(x).ir_value()], "brev.b32 $0, $1;", "=r,r") >> ptx) + Int32
+
+
+def case_function_of_the_same_name(x: Int32, **_):
+    """is not known to be the `inline_asm` of cutlass"""
+
+    def inline_asm(*_):
+        return x
+
+    return inline_asm(T.i32(), [x.ir_value()], "brev.b32 $0, $1;", "=r,r")
+
+
+def case_inline_ptx(f: Float32, **_):
+    """`inline_ptx` chooses"""
+    return cute.arch.inline_ptx("tanh.approx.f32 {$w0}, {$r0};", write_only_types=[Float32], read_only_args=[f])
+
+
+def case_inline_ptx_under_another_name(f: Float32, **_):
+    """`inline_ptx` chooses"""
+    return text_of("tanh.approx.f32 {$w0}, {$r0};", write_only_types=[Float32], read_only_args=[f])
+
+
+def case_comments(w: Int64, **_):
+    halves = asm(  # comment 1
+        llvm.StructType.get_literal([T.i32(), T.i32()]),
+        [
+            (
+                w  # comment 2
+                + 1
+            ).ir_value()
+        ],
+        # comment 3
+        "mov.b64 {$0, $1}, /* comment 4\ncomment 5 */ $2; // comment 6",
+        "=r,=r,l",
+    )
+    return Int32(
+        llvm.extractvalue(
+            T.i32(),
+            halves,
+            [1],  # comment 7
+        )
+    )
